@@ -1,0 +1,23 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+
+class DeadpanError(ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+def quoted(values: Iterable[object], most: int = 20) -> str:
+    """Users' values for a message: escaped, shortened and limited in number."""
+    shown = [repr(text if len(text) <= 50 else text[:47] + "...") for text in map(str, values)]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise DeadpanError(
+            f"{purpose} needs {', '.join(missing)}. In your copy of Deadpan's repository, run: "
+            f'pip install ".[{extra}]"'
+        )

@@ -1,0 +1,88 @@
+"""Keep what signals sarcasm, and even out what only tells one source of text from another."""
+
+import html
+import re
+import unicodedata
+from typing import NamedTuple
+
+from deadpan.text.rules import Rule, Span, rewrite, rewrite_with_origins
+from deadpan.text.tags import REMOVE_TAGS
+
+USER = "@user"
+LINK = "http"
+
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("‘’‚‛′´", "'")
+    | dict.fromkeys("“”„‟″«»", '"')
+    | dict.fromkeys("‐‑‒–—―", "-")
+    # Invisible marks, emoji style selectors and skin tones.
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff🏻🏼🏽🏾🏿", "")
+)
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return html.unescape("&" + match[1])
+
+
+def _plain_form(match: re.Match[str]) -> str:
+    plain = unicodedata.normalize("NFKC", match[0].translate(_TYPOGRAPHY))
+    # One Arabic ligature expands to 18 letters; such characters stay, so that a text's length stays bounded.
+    return plain if len(plain) <= 3 * len(match[0]) else match[0]
+
+
+def _tighten_quotes(match: re.Match[str]) -> str:
+    return f'"{match[1].strip()}"' if match[1][0] == match[1][-1] == " " else match[0]
+
+
+def _forum_emoticon(match: re.Match[str]) -> str:
+    return "🙄" if match[1].lower() == "rolleyes" else " "
+
+
+_DECODE = (
+    Rule(re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z]{2,8};)"), _unescape, lambda t: "&" in t),
+    Rule(re.compile(r"</?(?:br|p|div) ?/?>", re.IGNORECASE), "\n", lambda t: "<" in t),
+    Rule(re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]"), " ", lambda t: not t.isprintable()),
+    Rule(re.compile(r".[\u0300-\u036f]{1,4}|[^\x00-\x7f]"), _plain_form, lambda t: not t.isascii()),
+    Rule(
+        re.compile(r"(?:https?://|\bwww\.)(?:[^\s<>\"]*[^\s<>\".,!?)\]])?|<url>", re.IGNORECASE),
+        LINK,
+        re.compile(r"://|[wW]\.|<").search,
+    ),
+)
+_EVEN_OUT = (
+    Rule(
+        re.compile(r"(?<![\w@])@\w+|(?<![\w/])/?u/[\w-]+|\[NAME\]|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+        USER,
+        re.compile(r"@|u/|\[N").search,
+    ),
+    Rule(re.compile(r"emoticonx([a-z]+)", re.IGNORECASE), _forum_emoticon, lambda t: "emoticonx" in t.lower()),
+    Rule(re.compile(r"\s{2,}|[^\S ]"), " ", lambda t: "  " in t or not t.isprintable()),
+    # Whom a reply addresses says nothing of its tone.
+    Rule(re.compile(rf"\A ?(?:RT |\. ?)?(?:{USER}\b ?:? ?)+"), "", lambda t: USER in t),
+    Rule(re.compile(rf"(?<={USER})(?: {USER}\b)+"), "", lambda t: USER in t),
+    Rule(re.compile(r"(?<=\w) ' (?=(?:s|t|m|d|ll|re|ve|all)\b)", re.IGNORECASE), "'", lambda t: " ' " in t),
+    Rule(re.compile(r'"([^"]+)"'), _tighten_quotes, lambda t: '" ' in t),
+    # Emoticons such as " :)" keep their space.
+    Rule(
+        re.compile(r" (?=[.,!?;:%)]+(?<![:;]\))(?: |\"|\Z)|n't\b|'(?:s|m|d|ll|re|ve)\b)|(?<=\() "),
+        "",
+        re.compile(r" (?:[.,!?;:%)']|n't)|\( ").search,
+    ),
+    Rule(re.compile(r"\A | \Z"), "", lambda t: t[:1] == " " or t[-1:] == " "),
+)
+
+
+class Normalised(NamedTuple):
+    text: str
+    tagged: bool  # whether a label tag such as #sarcasm was taken out
+
+
+def normalise(text: str) -> Normalised:
+    decoded = rewrite(text, _DECODE)
+    untagged = rewrite(decoded, (REMOVE_TAGS,))
+    return Normalised(rewrite(untagged, _EVEN_OUT), untagged != decoded)
+
+
+def normalise_with_origins(text: str) -> tuple[str, list[Span]]:
+    """The normalised text, and for each of its characters the span of `text` that it came from."""
+    return rewrite_with_origins(text, (*_DECODE, REMOVE_TAGS, *_EVEN_OUT))
