@@ -1,0 +1,72 @@
+"""The model card, written from the manifest alone."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from statistics import mean
+
+from deadpan.models.manifest import Development, Manifest
+from deadpan.stats.metrics import precision_at
+from deadpan.text.terminal import without_controls
+
+
+def _literal(text: str) -> str:
+    """A user's name for a file or folder stays text in Markdown."""
+    return re.sub(r"[\\`*_<>\[\]|&]", r"\\\g<0>", without_controls(" ".join(text.split())))
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
+
+
+def _scores(development: Development) -> list[str]:
+    labelled = development.labelled
+    false_alarms = {
+        name: scores.confusion_matrix.false_positives / (scores.rows - scores.sarcastic_rows)
+        for name, scores in labelled.items()
+    }
+    rows = [
+        [_literal(name), f"{s.rows:,}", f"{s.auroc:.3f}", f"{s.recall:.1%}", f"{false_alarms[name]:.1%}"]
+        for name, s in labelled.items()
+    ] + [[_literal(name), f"{s.rows:,}", "", "", f"{s.flagged:.1%}"] for name, s in development.ordinary.items()]
+    recall, false_alarm_rate = mean(s.recall for s in labelled.values()), mean(false_alarms.values())
+    expected = [
+        [f"{rate:.0%}", f"{precision_at(rate, recall, false_alarm_rate):.0%}", f"{recall:.0%}"]
+        for rate in (0.02, 0.1, 0.5)
+    ]
+    return [
+        "## Development scores",
+        f"At threshold {development.threshold:g} and base rate {development.base_rate:.1%}. No weight was fitted on "
+        "the rows that scored it, but they chose the calibration and threshold, so expect a little less on new text.",
+        _table(["Set", "Rows", "AUROC", "Sarcasm found", "Sincere text flagged"], rows),
+        "What to expect at that threshold and base rate, from the mean over the sets that hold both classes:",
+        _table(["True share of sarcasm", "Precision", "Recall"], expected),
+    ]
+
+
+def model_card(name: str, manifest: Manifest) -> str:
+    architecture = manifest.architecture
+    facts = [
+        ["Recipe", _literal(manifest.recipe)],
+        ["Runtime", architecture.runtime],
+        ["Base rate", f"{manifest.calibration.base_rate:.1%}"],
+        ["Threshold", f"{manifest.threshold:g}"],
+        ["Format and pipeline versions", f"{manifest.format_version}, {manifest.pipeline_version}"],
+    ]
+    if encoder := architecture.encoder:
+        facts.append(["Fine-tuned from", _literal(f"{encoder.name} {encoder.revision or ''}")])
+    data = [[_literal(d.name), f"{d.rows:,}", f"{d.sarcastic_rows:,}", _literal(d.credit)] for d in manifest.data]
+    sections = [
+        f"# {_literal(name)}: a Deadpan sarcasm model",
+        "Gives the probability that an English text is sarcastic, where sarcasm is as common as its base rate. "
+        "It is often wrong about a single text, and more often on kinds of text unlike its training data. "
+        "Don't use it to judge a person.",
+        manifest.notes.strip(),
+        _table(["Property", "Value"], facts),
+        *_scores(manifest.development),
+        "## Training data",
+        _table(["Corpus", "Rows", "Sarcastic", "Credit and terms"], data),
+        "## Settings",
+        f"```json\n{json.dumps(manifest.settings, indent=2)}\n```",
+    ]
+    return "\n\n".join(filter(None, sections)) + "\n"

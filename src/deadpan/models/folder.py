@@ -1,0 +1,121 @@
+"""Reading and writing a model folder."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from deadpan.errors import DeadpanError, quoted
+from deadpan.models.card import model_card
+from deadpan.models.manifest import FORMAT_VERSION, Manifest
+from deadpan.models.runtimes import RUNTIMES, runtime_class
+from deadpan.models.scorer import Scorer
+from deadpan.tables.atomic import hidden_sibling
+from deadpan.text import PIPELINE_VERSION
+
+MANIFEST_FILE, CARD_FILE = "deadpan.json", "README.md"
+SHIPPED_MODELS = ("default", "fast")
+
+_SHIPPED_FOLDER = Path(__file__).parent / "shipped"
+
+
+class _Versions(msgspec.Struct):
+    """The part of a manifest that every format version has."""
+
+    format_version: int
+    pipeline_version: int = 0
+
+
+def find_model(model: str | Path) -> Path:
+    """A shipped name wins over a folder of that name, which is reached as ./name."""
+    if model in SHIPPED_MODELS:
+        return _SHIPPED_FOLDER / model
+    if not Path(model).is_dir():
+        raise DeadpanError(f"There is no model {str(model)!r}. Give {' or '.join(SHIPPED_MODELS)}, or a model folder.")
+    return Path(model)
+
+
+def checksums(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in sorted(files.items())}
+
+
+def _damaged(folder: Path, cause: object) -> DeadpanError:
+    return DeadpanError(f"The model folder {folder} is damaged or incomplete: {cause}. Copy it again, or retrain it.")
+
+
+def _newer(folder: Path, cause: str) -> DeadpanError:
+    return DeadpanError(f"The model folder {folder} needs a newer Deadpan: it has {cause}. Upgrade Deadpan.")
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST_FILE).is_file():
+        raise DeadpanError(f"{folder} is not a model folder, or is incomplete: it has no {MANIFEST_FILE}.")
+    content = (folder / MANIFEST_FILE).read_bytes()
+    try:
+        versions = msgspec.json.decode(content, type=_Versions)
+        if versions.format_version > FORMAT_VERSION:
+            raise _newer(folder, f"format version {versions.format_version}, and this reads up to {FORMAT_VERSION}")
+        if versions.pipeline_version > PIPELINE_VERSION:
+            raise _newer(folder, f"text pipeline {versions.pipeline_version}, and this has up to {PIPELINE_VERSION}")
+        manifest = msgspec.json.decode(content, type=Manifest)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise _damaged(folder, f"{MANIFEST_FILE}: {error}") from error
+    if min(manifest.format_version, manifest.pipeline_version) < 1:
+        raise _damaged(folder, "versions start at 1")
+    if manifest.architecture.runtime not in RUNTIMES:
+        raise _newer(folder, f"the runtime {manifest.architecture.runtime!r}, which this one lacks")
+    return manifest
+
+
+def read_folder(folder: Path, threads: int | None) -> tuple[Manifest, Scorer]:
+    manifest = _read_manifest(folder)
+    # The runtime names its files, so a manifest can't point outside its folder.
+    names = runtime_class(manifest.architecture.runtime).FILES
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        raise _damaged(folder, f"{quoted(missing)} is missing")
+    files = {name: (folder / name).read_bytes() for name in names}
+    if changed := [name for name, checksum in checksums(files).items() if manifest.files.get(name) != checksum]:
+        raise _damaged(folder, f"{quoted(changed)} doesn't match its checksum")
+    try:
+        return manifest, Scorer(manifest.architecture, files, threads)
+    except Exception as error:  # tokenizers and ONNX Runtime raise nothing narrower
+        raise _damaged(folder, f"its weights don't fit its settings ({error!r})") from error
+
+
+def check_replaceable(folder: Path) -> None:
+    """Only a model's own files are ever replaced."""
+    if any(parent.is_file() for parent in (folder, *folder.parents)):
+        raise DeadpanError(f"{folder} is a file, or lies in one. Name a folder for the model.")
+    if not folder.exists() or not (present := {path.name for path in folder.iterdir()} - {".DS_Store"}):
+        return
+    try:
+        own = {MANIFEST_FILE, CARD_FILE, *_read_manifest(folder).files}
+    except DeadpanError:
+        own = set()
+    if others := sorted(present - own):
+        raise DeadpanError(f"{folder} holds files that saving would lose: {quoted(others, 5)}. Name a new folder.")
+
+
+def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+    check_replaceable(folder)
+    folder = folder.resolve()
+    contents = {
+        **files,
+        MANIFEST_FILE: msgspec.json.format(msgspec.json.encode(manifest)) + b"\n",
+        CARD_FILE: model_card(folder.name, manifest).encode(),
+    }
+    partial, earlier = hidden_sibling(folder), hidden_sibling(folder)
+    try:
+        partial.mkdir(parents=True)
+        for name, content in contents.items():
+            (partial / name).write_bytes(content)
+        if folder.exists():
+            folder.rename(earlier)
+        partial.rename(folder)
+    finally:
+        if earlier.exists() and not folder.exists():
+            earlier.rename(folder)
+        shutil.rmtree(partial, ignore_errors=True)
+        shutil.rmtree(earlier, ignore_errors=True)

@@ -1,0 +1,76 @@
+"""The content of deadpan.json."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from deadpan.stats.metrics import Evaluation
+
+FORMAT_VERSION = 1
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Rate = Annotated[float, Meta(gt=0, lt=1)]
+Positive = Annotated[float, Meta(gt=0)]
+
+
+class Calibration(Struct, frozen=True):
+    """sigmoid(slope * logit + intercept) is the probability where a share `base_rate` of texts is sarcastic."""
+
+    slope: Positive
+    intercept: float
+    base_rate: Rate
+
+
+class PublicEncoder(Struct, frozen=True):
+    name: str
+    revision: str | None
+
+
+class Fingerprint(Struct, frozen=True):
+    name: str
+    rows: int
+    sarcastic_rows: int
+    sha256: str
+    credit: str = ""
+
+
+class OrdinaryScores(Struct, frozen=True):
+    """For a set taken to hold no sarcasm."""
+
+    rows: int
+    flagged: float
+
+
+class Development(Struct, frozen=True):
+    """Scores on rows that no weight was fitted on, at the threshold and base rate that training chose."""
+
+    threshold: float
+    base_rate: float
+    labelled: dict[str, Evaluation]
+    ordinary: dict[str, OrdinaryScores]
+    auroc_before: float | None = None  # of the model that this one was adapted from
+
+
+class Architecture(Struct, frozen=True):
+    """What it takes, beside the files, to get a logit for a text."""
+
+    runtime: str
+    options: dict[str, Any]
+    feature_names: list[str]
+    passage_sharpness: Positive
+    encoder: PublicEncoder | None = None
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    pipeline_version: int
+    recipe: str
+    settings: dict[str, Any]
+    architecture: Architecture
+    calibration: Calibration
+    threshold: Share
+    tag_probability: Rate | None  # the least probability of a text with a label tag; None ignores tags
+    data: list[Fingerprint]
+    development: Development
+    notes: str = ""
+    files: dict[str, str] = {}  # name -> SHA-256

@@ -1,0 +1,34 @@
+"""From normalised texts of any length to one logit each."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from deadpan.models.manifest import Architecture
+from deadpan.models.runtimes import runtime_class
+from deadpan.stats.odds import Floats, log_mean_exp
+from deadpan.text.passages import passages
+
+_CHUNK_PASSAGES = 4096  # bounds memory, however many texts a caller gives
+
+
+class Scorer:
+    def __init__(self, architecture: Architecture, files: Mapping[str, bytes], threads: int | None = None) -> None:
+        self.architecture = architecture
+        self.files = files
+        self.runtime = runtime_class(architecture.runtime)(architecture.options, files, threads)
+
+    def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> Floats:
+        if not texts:
+            return np.empty(0)
+        split = list(map(passages, texts))
+        distinct: dict[tuple[str, str], int] = {}
+        places = [
+            distinct.setdefault((passage, context), len(distinct))
+            for parts, context in zip(split, contexts, strict=True)
+            for passage in parts
+        ]
+        pairs = list(distinct)
+        chunks = (pairs[start : start + _CHUNK_PASSAGES] for start in range(0, len(pairs), _CHUNK_PASSAGES))
+        scores = np.concatenate([self.runtime.logits(*zip(*chunk, strict=True)) for chunk in chunks])
+        return log_mean_exp(scores[places], np.array(list(map(len, split))), self.architecture.passage_sharpness)

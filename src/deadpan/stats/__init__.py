@@ -1,0 +1,1 @@
+"""Metrics, splits, calibration and head fitting."""
