@@ -1,0 +1,1 @@
+"""Labelled rows: from a user, or a mixture of public corpora."""

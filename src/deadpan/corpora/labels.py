@@ -1,0 +1,58 @@
+"""Labels as people spell them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from deadpan.errors import DeadpanError, quoted
+from deadpan.stats.odds import Labels
+from deadpan.tables.columns import find_column, squashed
+from deadpan.tables.values import to_text
+from deadpan.text.inputs import is_missing
+
+_SARCASTIC = ("sarcastic", "sarcasm", "sarc", "ironic", "irony")
+_SPELLINGS = (
+    dict.fromkeys(("true", "t", "yes", "y", *_SARCASTIC), True)
+    | dict.fromkeys(("false", "f", "no", "n", "not", "sincere", "literal", "plain", "regular", "normal"), False)
+    | {negation + word: False for negation in ("not", "non", "no") for word in _SARCASTIC}
+)
+_COLUMN_NAMES = {"label", "labels", "class", "target", *_SARCASTIC, "issarcastic", "issarcasm", "sarcasmlabel"}
+
+
+def parse_labels(values: Iterable[object]) -> list[bool | None]:
+    """None for a blank label."""
+    parsed: list[bool | None] = []
+    unknown: dict[str, int] = {}
+    for row, value in enumerate(values, 1):
+        text = "" if is_missing(value) else to_text(value).strip()
+        if number := re.fullmatch(r"([01])(?:[.,]0+)?", text):
+            parsed.append(number[1] == "1")
+        else:
+            parsed.append(_SPELLINGS.get(squashed(text)))
+            if text and parsed[-1] is None:
+                unknown.setdefault(text, row)
+    if unknown:
+        raise DeadpanError(
+            f"Unknown labels: {quoted(unknown, 5)}, first in data row {min(unknown.values()):,}. "
+            "Use 1 or 0, true or false, yes or no, sarcastic or not."
+        )
+    return parsed
+
+
+def find_label_column(columns: Sequence[str], name: str | None) -> int:
+    if name:
+        return find_column(columns, name, "--label-column")
+    found = [index for index, column in enumerate(columns) if squashed(column).rstrip("?") in _COLUMN_NAMES]
+    if len(found) != 1:
+        cause = "Several columns could hold the labels" if found else "No column has a usual name for labels"
+        raise DeadpanError(f"{cause}. Choose with --label-column. The columns are: {quoted(columns, 50)}.")
+    return found[0]
+
+
+def require_both_classes(labels: Labels, purpose: str) -> None:
+    if not len(labels):
+        raise DeadpanError(f"Too few rows: none has both a text and a label. {purpose} needs some of each class.")
+    if labels.all() or not labels.any():
+        kind = "sarcastic" if labels.any() else "not sarcastic"
+        raise DeadpanError(
+            f"There is only one class: all {len(labels):,} rows are {kind}. {purpose} needs both classes."
+        )

@@ -1,0 +1,39 @@
+"""What every recipe takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from deadpan.corpora.corpus import Corpus, TrainingData
+from deadpan.models.manifest import Fingerprint, Positive, Rate
+from deadpan.models.scorer import Scorer
+from deadpan.stats.odds import Floats
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """What all recipes can be told. docs/training.md explains the fields."""
+
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 42
+    base_rate: Rate | None = None
+    max_false_alarms: Rate | None = None
+    passage_sharpness: Positive = 1.0
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model before calibration, with logits for rows that it wasn't fitted on."""
+
+    scorer: Scorer
+    trained_on: Sequence[Corpus]
+    held_out: Sequence[tuple[Corpus, Floats]]
+    # Of the model that this one was adapted from.
+    inherited_data: Sequence[Fingerprint] = ()
+    inherited_notes: str = ""
+    auroc_before: float | None = None
+
+
+def fitted_on(data: TrainingData, scorer: Scorer) -> Fitted:
+    held_out = [(corpus, scorer.logits(corpus.texts, corpus.contexts)) for corpus in data.development]
+    return Fitted(scorer, data.train, held_out)

@@ -1,0 +1,66 @@
+"""The step that every recipe ends with: calibration, a threshold and development scores."""
+
+import msgspec
+import numpy as np
+
+from deadpan.errors import DeadpanError
+from deadpan.models.folder import checksums
+from deadpan.models.manifest import Calibration, Development, Fingerprint, Manifest, OrdinaryScores
+from deadpan.recipes.contract import Fitted, Settings
+from deadpan.stats.calibration import choose_threshold, fit_calibration, least_threshold, weights_at
+from deadpan.stats.metrics import measure
+from deadpan.stats.odds import Floats, sigmoid
+from deadpan.text import PIPELINE_VERSION
+
+_TAG_PROBABILITY = 0.95
+
+
+def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manifest:
+    labelled = [(corpus, logits) for corpus, logits in fitted.held_out if corpus.has_both_classes]
+    ordinary = [(corpus, logits) for corpus, logits in fitted.held_out if len(corpus) and not corpus.labels.any()]
+    if not labelled:
+        raise DeadpanError("Too few rows were held out to calibrate on: they lack one class. Label more rows.")
+    seen = np.concatenate([corpus.labels for corpus in fitted.trained_on])
+    base_rate = settings.base_rate or round(float(seen.mean()), 6)
+
+    # Each set counts by its weight, whatever its size and its own share of sarcasm.
+    weights = np.concatenate([corpus.weight * weights_at(base_rate, corpus.labels) for corpus, _ in labelled])
+    labels = np.concatenate([corpus.labels for corpus, _ in labelled])
+    pooled = np.concatenate([logits for _, logits in labelled])
+    slope, intercept = fit_calibration(pooled, labels, weights)
+
+    def probabilities(logits: Floats) -> Floats:
+        return sigmoid(slope * logits + intercept)
+
+    threshold = choose_threshold(probabilities(pooled), labels, weights)
+    if settings.max_false_alarms and ordinary:
+        everyday = probabilities(np.concatenate([logits for _, logits in ordinary]))
+        threshold = max(threshold, least_threshold(everyday, settings.max_false_alarms))
+
+    development = Development(
+        threshold,
+        base_rate,
+        {corpus.name: measure(corpus.labels, probabilities(logits), threshold) for corpus, logits in labelled},
+        {
+            corpus.name: OrdinaryScores(len(corpus), float(np.mean(probabilities(logits) >= threshold)))
+            for corpus, logits in ordinary
+        },
+        fitted.auroc_before,
+    )
+    fingerprints = [
+        Fingerprint(corpus.name, len(corpus), int(corpus.labels.sum()), corpus.sha256(), corpus.credit)
+        for corpus in fitted.trained_on
+    ]
+    return Manifest(
+        pipeline_version=PIPELINE_VERSION,
+        recipe=recipe,
+        settings=msgspec.to_builtins(settings),
+        architecture=fitted.scorer.architecture,
+        calibration=Calibration(slope, intercept, base_rate),
+        threshold=threshold,
+        tag_probability=_TAG_PROBABILITY,
+        data=[*fingerprints, *fitted.inherited_data],
+        development=development,
+        notes="\n\n".join(filter(None, [notes.strip(), fitted.inherited_notes])),
+        files=checksums(fitted.scorer.files),
+    )

@@ -1,0 +1,140 @@
+"""Writing a BERT encoder as an int8 ONNX graph of ONNX Runtime's fused operators.
+
+Activation ranges are fixed here, not measured per batch, so a text's score doesn't depend on its neighbours.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from deadpan.features.tokens import Window
+from deadpan.training.network import Network
+
+Array = NDArray[Any]
+Ranges = dict[torch.nn.Module, tuple[Array, Array]]
+
+_FUSED = "com.microsoft"
+# Without VNNI, x86 adds two uint8 * int8 products in 16 bits. Weights of seven bits can't overflow that.
+_WEIGHT_LIMIT = 63
+
+
+def _array(tensor: torch.Tensor) -> Array:
+    return tensor.detach().cpu().float().numpy()
+
+
+def _input_ranges(network: Network, windows: Iterable[Window]) -> Ranges:
+    """The lowest and highest value that each input channel of each linear layer takes."""
+    ranges: Ranges = {}
+
+    def record(layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+        values = _array(inputs[0][0])
+        low, high = ranges.get(layer, (np.zeros(1), np.zeros(1)))
+        ranges[layer] = np.minimum(low, values.min(0)), np.maximum(high, values.max(0))
+
+    layers = [layer for layer in network.encoder.modules() if isinstance(layer, torch.nn.Linear)]
+    hooks = [layer.register_forward_pre_hook(record) for layer in layers]
+    with torch.no_grad():
+        for window in windows:
+            network.pooled([window])  # singly, so that no padding is measured
+    for hook in hooks:
+        hook.remove()
+    return ranges
+
+
+def _to_int8(values: Array, axis: int, limit: int) -> tuple[Array, Array]:
+    scales = np.maximum(np.abs(values).max(axis, keepdims=True), 1e-8) / limit
+    return np.round(values / scales).astype(np.int8), scales.astype(np.float32)
+
+
+class _Graph:
+    def __init__(self, ranges: Ranges) -> None:
+        self.ranges = ranges
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def add(self, operator: str, *inputs: str | Array | np.generic, **attributes: Any) -> str:
+        names = []
+        for value in inputs:
+            if not isinstance(value, str):
+                self.constants.append(numpy_helper.from_array(np.asarray(value), f"c{len(self.constants)}"))
+            names.append(value if isinstance(value, str) else self.constants[-1].name)
+        output = f"n{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def quantise(self, values: str, layers: Sequence[torch.nn.Linear]) -> dict[str, Any]:
+        """The operands of an integer product of `values` with the layers' weights, side by side."""
+        weights = np.concatenate([_array(layer.weight) for layer in layers]).T  # (inputs, outputs)
+        low, high = self.ranges[layers[0]]
+        # A few channels are far larger than the rest. Part of their size moves into the weights (SmoothQuant).
+        shrink = np.sqrt(np.maximum(np.maximum(-low, high), 1e-3) / np.maximum(np.abs(weights).max(1), 1e-3))
+        bottom, top = (low / shrink).min(), (high / shrink).max()
+        scale = np.float32(max(top - bottom, 1e-6) / 255)
+        zero = np.uint8(round(-bottom / scale))
+        integers, weight_scales = _to_int8(weights * shrink[:, None], 0, _WEIGHT_LIMIT)
+        smoothed = self.add("Mul", values, (1 / shrink).astype(np.float32))
+        return {
+            "values": self.add("QuantizeLinear", smoothed, scale, zero),
+            "scale": scale,
+            "zero": zero,
+            "weights": integers,
+            "weight_scales": weight_scales[0],
+            "bias": np.concatenate([_array(layer.bias) for layer in layers]),
+        }
+
+    def linear(self, values: str, layer: torch.nn.Linear) -> str:
+        q = self.quantise(values, [layer])
+        operands = q["values"], q["weights"], q["scale"], q["weight_scales"], q["zero"], "", q["bias"]
+        return self.add("MatMulIntegerToFloat", *operands, domain=_FUSED)
+
+    def attention(self, values: str, lengths: str, block: Any) -> str:
+        q = self.quantise(values, [block.query, block.key, block.value])
+        operands = q["values"], q["weights"], q["bias"], q["scale"], q["weight_scales"], lengths, q["zero"]
+        return self.add("QAttention", *operands, num_heads=block.num_attention_heads, domain=_FUSED)
+
+    def add_and_normalise(self, values: str, residual: str, norm: torch.nn.LayerNorm) -> str:
+        operands = values, residual, _array(norm.weight), _array(norm.bias)
+        return self.add("SkipLayerNormalization", *operands, epsilon=norm.eps, domain=_FUSED)
+
+    def embed(self, block: Any, window: int) -> str:
+        integers, scales = _to_int8(_array(block.word_embeddings.weight), 1, 127)
+        words = self.add("Cast", self.add("Gather", integers, "input_ids"), to=TensorProto.FLOAT)
+        words = self.add("Mul", words, self.add("Gather", scales, "input_ids"))
+        length = self.add("Shape", "input_ids", start=1)
+        positions = self.add("Slice", _array(block.position_embeddings.weight[:window]), np.array([0]), length)
+        kinds = self.add("Gather", _array(block.token_type_embeddings.weight), "token_type_ids")
+        return self.add_and_normalise(self.add("Add", words, positions), kinds, block.LayerNorm)
+
+    def pool(self, states: str) -> str:
+        own = self.add("Sub", np.float32(1), self.add("Cast", "token_type_ids", to=TensorProto.FLOAT))
+        own = self.add("Unsqueeze", own, np.array([2]))
+        total = self.add("ReduceSum", self.add("Mul", states, own), np.array([1]), keepdims=0)
+        return self.add("Div", total, self.add("ReduceSum", own, np.array([1]), keepdims=0))
+
+
+def export_encoder(network: Network, sample: Iterable[Window], window: int) -> bytes:
+    """The graph from token ids to pooled vectors. `sample` holds training inputs, which set the activation ranges."""
+    graph = _Graph(_input_ranges(network, sample))
+    lengths = graph.add("ReduceSum", "attention_mask", np.array([1]), keepdims=0)
+    states = graph.embed(network.encoder.embeddings, window)
+    for layer in network.encoder.encoder.layer:
+        attended = graph.linear(graph.attention(states, lengths, layer.attention.self), layer.attention.output.dense)
+        states = graph.add_and_normalise(attended, states, layer.attention.output.LayerNorm)
+        widened = graph.add("Gelu", graph.linear(states, layer.intermediate.dense), domain=_FUSED)
+        states = graph.add_and_normalise(graph.linear(widened, layer.output.dense), states, layer.output.LayerNorm)
+    pooled = graph.pool(states)
+    inputs = [
+        helper.make_tensor_value_info(name, TensorProto.INT32, ["windows", "tokens"])
+        for name in ("input_ids", "token_type_ids", "attention_mask")
+    ]
+    output = helper.make_tensor_value_info(pooled, TensorProto.FLOAT, ["windows", network.encoder.config.hidden_size])
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "encoder", inputs, [output], graph.constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
+        ir_version=8,
+    )
+    return bytes(model.SerializeToString())
