@@ -60,7 +60,7 @@ class Detector:
         """A Prediction for each text, in order. A context is what its text replies to."""
         prepared = prepare(texts, contexts)
         threshold = self.threshold
-        predictions = [_UNSCORED] * prepared.count
+        predictions = [_UNSCORED] * prepared.given
         for position, probability in zip(prepared.positions, self._probabilities(prepared).tolist(), strict=True):
             predictions[position] = Prediction(probability, probability >= threshold)
         return predictions

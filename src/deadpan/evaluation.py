@@ -19,4 +19,4 @@ def evaluate(
     prepared, truth = prepare_labelled(texts, labels, contexts)
     require_both_classes(truth, "Evaluation")
     scores = measure(truth, detector._probabilities(prepared), detector.threshold)
-    return replace(scores, skipped_rows=prepared.count - len(truth), tagged_rows=sum(prepared.tagged))
+    return replace(scores, skipped_rows=prepared.given - len(truth), tagged_rows=sum(prepared.tagged))

@@ -1,6 +1,5 @@
 """A mixture of corpora, as a training configuration describes it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -38,6 +37,13 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True):
     weight: Annotated[float, Meta(gt=0)] = 1.0
     holdout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     credit: str = ""
+
+
+class Mixture(Struct, frozen=True, forbid_unknown_fields=True):
+    train: Annotated[list[Part], Meta(min_length=1)]
+    development: list[Part] = []
+    exclude: list[str] = []
+    notes: str = ""
 
 
 class _Loaded(Struct):
@@ -109,24 +115,22 @@ def _training_rows(part: Part, loaded: _Loaded, banned: set[str], seed: int) -> 
     return corpus.take(np.sort(np.random.default_rng(seed).permutation(allowed)[: part.rows]))
 
 
-def load_mixture(
-    folder: Path, train: Sequence[Part], development: Sequence[Part], exclude: Sequence[str], seed: int
-) -> TrainingData:
+def load_mixture(folder: Path, mixture: Mixture, seed: int) -> TrainingData:
     """No text of a development set, a holdout or an excluded file is left among the training rows."""
     if not folder.is_dir():
         raise DeadpanError(f"{folder} is not a folder. This configuration reads its corpora from one.")
     banned: set[str] = set()
-    for pattern in exclude:
+    for pattern in mixture.exclude:
         if not (paths := sorted(folder.glob(pattern))):
             raise DeadpanError(f"Nothing in {folder} matches {pattern!r}, which the configuration excludes.")
         for path in paths:
             banned |= _keys(_load(folder, Part(path.name, str(path.relative_to(folder)))))
     held_out = []
-    for part in development:
+    for part in mixture.development:
         loaded = _load(folder, part)
         banned |= _keys(loaded)
         held_out.append(loaded.corpus)
-    sources = [(part, _load(folder, part)) for part in train]
+    sources = [(part, _load(folder, part)) for part in mixture.train]
     for part, loaded in sources:
         if rows := _held_out(loaded, part.holdout):
             held_out.append(replace(loaded.corpus.take(rows), weight=1.0))

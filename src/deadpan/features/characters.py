@@ -46,7 +46,7 @@ class Characters:
         return np.equal(self.codes, ord(character))
 
     def emoji(self) -> NDArray[np.bool_]:
-        return np.logical_or.reduce([(self.codes >= low) & (self.codes <= high) for low, high in EMOJI_RANGES])  # type: ignore[no-any-return]
+        return np.logical_or.reduce([(self.codes >= low) & (self.codes <= high) for low, high in EMOJI_RANGES])
 
     def per_text(self, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
         return np.bincount(self.rows[marked], minlength=self.count)

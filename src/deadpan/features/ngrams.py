@@ -77,4 +77,4 @@ def unit_weights(block: Block, idf: NDArray[np.float32]) -> NDArray[np.float64]:
     """Each pair's IDF, scaled so that every row has length one. Buckets unseen in training have an IDF of zero."""
     values = idf[block.buckets]
     lengths = np.sqrt(np.bincount(block.rows, weights=values * values))
-    return values / np.maximum(lengths, 1e-6)[block.rows]  # type: ignore[no-any-return]
+    return values / np.maximum(lengths, 1e-6)[block.rows]

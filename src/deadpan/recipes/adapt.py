@@ -9,6 +9,7 @@ from deadpan.corpora.corpus import TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.models.arrays import pack
 from deadpan.models.folder import find_model, read_folder
+from deadpan.models.manifest import Positive
 from deadpan.models.runtimes.encoder import HEAD_FILE, EncoderRuntime
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
@@ -25,7 +26,7 @@ _CHUNK_PASSAGES = 2048
 
 class Settings(contract.Settings, frozen=True):
     model: str = "default"
-    penalty: contract.Positive = 0.3
+    penalty: Positive = 0.3
 
 
 def _features(runtime: EncoderRuntime, examples: Examples, run: Run) -> Floats:

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from deadpan.corpora.corpus import Corpus, TrainingData
-from deadpan.models.manifest import Fingerprint, Positive, Rate
+from deadpan.models.manifest import Fingerprint, Positive, Rate, Share
 from deadpan.models.scorer import Scorer
 from deadpan.stats.odds import Floats
 
@@ -17,6 +17,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 42
     base_rate: Rate | None = None
+    threshold: Share | None = None
     max_false_alarms: Rate | None = None
     passage_sharpness: Positive = 1.0
 

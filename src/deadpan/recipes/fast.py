@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 from scipy import sparse
 
 from deadpan.corpora.corpus import TrainingData
@@ -28,7 +29,7 @@ class Settings(contract.Settings, frozen=True):
     context_scale: Annotated[float, Meta(ge=0)] = 0.3
 
 
-def _idf(chunks: list[Chunk], settings: Settings) -> Floats:
+def _idf(chunks: list[Chunk], settings: Settings) -> NDArray[np.float16]:
     """(blocks, buckets), rounded as it will be saved."""
     counts = np.array(
         [
@@ -40,7 +41,7 @@ def _idf(chunks: list[Chunk], settings: Settings) -> Floats:
     return np.where(counts >= settings.min_count, np.log((1 + rows) / (1 + counts)) + 1, 0).astype(np.float16)
 
 
-def _matrix(chunk: Chunk, idf: Floats, scales: Floats) -> sparse.csr_array:
+def _matrix(chunk: Chunk, idf: NDArray[np.float32], scales: Floats) -> sparse.csr_array:
     shape = (len(chunk.cues), idf.shape[1])
     blocks = [
         sparse.csr_array((scale * unit_weights(block, block_idf), (block.rows, block.buckets)), shape)

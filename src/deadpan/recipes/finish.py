@@ -36,6 +36,8 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
     if settings.max_false_alarms and ordinary:
         everyday = probabilities(np.concatenate([logits for _, logits in ordinary]))
         threshold = max(threshold, least_threshold(everyday, settings.max_false_alarms))
+    if settings.threshold is not None:
+        threshold = settings.threshold
 
     development = Development(
         threshold,

@@ -26,6 +26,10 @@ class Recipe:
     settings: Settings
     module: ModuleType
 
+    @property
+    def keeps_checkpoint(self) -> bool:
+        return "torch" in RECIPES[self.name]
+
     def train(self, data: TrainingData, run: Run, notes: str = "") -> Detector:
         fitted = self.module.fit(data, self.settings, run)
         return Detector(self.name, finish(self.name, self.settings, fitted, notes), fitted.scorer)

@@ -30,8 +30,7 @@ class Dialect(NamedTuple):
 
 def parse(lines: Iterable[str], separator: str, literal_quotes: bool = False, strict: bool = True) -> "Reader":
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
-    quoting = csv.QUOTE_NONE if literal_quotes else csv.QUOTE_MINIMAL
-    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=strict)
+    return csv.reader(lines, delimiter=separator, quotechar=None if literal_quotes else '"', strict=strict)
 
 
 class _Reading:

@@ -89,9 +89,9 @@ class _Scanner:
                 raise self.error(str(error)) from error
         if not isinstance(value, dict | str | None):
             raise self.error("a row is neither an object nor a string")
-        if self._text.count("[", self._position, end) + self._text.count("{", self._position, end) > _MAX_DEPTH:
-            if _depth(value) > _MAX_DEPTH:
-                raise self.error(f"a record is nested over {_MAX_DEPTH} deep")
+        brackets = self._text.count("[", self._position, end) + self._text.count("{", self._position, end)
+        if brackets > _MAX_DEPTH and _depth(value) > _MAX_DEPTH:
+            raise self.error(f"a record is nested over {_MAX_DEPTH} deep")
         self._position = end
         return {"text": value} if isinstance(value, str) else value or {}
 

@@ -21,8 +21,8 @@ class ReadOptions:
     sheet: str | None = None
     header_row: int | None = None  # counted from 1
     literal_quotes: bool = False
-    column_names: Sequence[str] = ()  # for a delimited file with no header
     text_columns: Sequence[str] = ()  # the header is known by them, or else by the usual names
+    column_names: Sequence[str] = ()  # for a delimited file with no header
 
 
 class Batch:

@@ -22,7 +22,7 @@ from deadpan.errors import DeadpanError, quoted
 from deadpan.tables.columns import same_name
 from deadpan.tables.header import SAMPLE_ROWS, extent, filled, named_header, unnamed_header
 from deadpan.tables.source import Source
-from deadpan.tables.table import ReadOptions, Table
+from deadpan.tables.table import ReadOptions, Row, Table
 from deadpan.tables.values import Formatted, is_blank, to_text
 
 # How workbooks spell characters that XML can't hold, a carriage return among them.
@@ -133,7 +133,7 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
     width = max(map(extent, sheet.texts[sheet.header :]))
     number = sheet.header + 1
 
-    def rows() -> Iterator[list[object]]:
+    def rows() -> Iterator[Row]:
         nonlocal number
         empty = 0  # held back, since formatting alone makes empty rows at a sheet's end
         for row in chain(sheet.sample[number:], _guarded(sheet.rest, source.name)):

@@ -78,7 +78,8 @@ def _fill(book: Any, sheet: Any, output: Output) -> None:
         for index, value in enumerate(row):
             number_format = None
             if isinstance(value, Formatted):
-                value, number_format = value.value, value.number_format
+                number_format = value.number_format
+                value = value.value
             if value is None or value is Absent.KEY or value == "":
                 continue
             if isinstance(value, bool):

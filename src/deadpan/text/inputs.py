@@ -44,7 +44,7 @@ def check_same_length(texts: list[str], others: list[str] | list[object], name: 
 class Prepared(NamedTuple):
     """The texts that can be scored, normalised, and where they stood among those given."""
 
-    count: int
+    given: int
     positions: list[int]
     texts: list[str]
     contexts: list[str]

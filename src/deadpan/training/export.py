@@ -137,4 +137,5 @@ def export_encoder(network: Network, sample: Iterable[Window], window: int) -> b
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
         ir_version=8,
     )
+    helper.set_model_props(model, {"window": str(window)})
     return bytes(model.SerializeToString())

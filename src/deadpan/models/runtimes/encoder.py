@@ -17,6 +17,7 @@ from deadpan.stats.odds import Floats
 
 ENCODER_FILE, TOKENIZER_FILE, HEAD_FILE = "encoder.onnx", "tokenizer.json", "head.safetensors"
 
+_LEAST_WINDOW = 8
 _BATCH_TOKENS = 256  # small enough for activations to stay in the processor's cache
 
 
@@ -29,7 +30,8 @@ class EncoderRuntime:
 
     def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None:
         self._threads = min(threads or _cores(), _cores())
-        self._maker = WindowMaker(files[TOKENIZER_FILE].decode(), int(options["window"]), self._threads == _cores())
+        window = int(options["window"])
+        self._maker = WindowMaker(files[TOKENIZER_FILE].decode(), window, self._threads == _cores())
         settings = onnxruntime.SessionOptions()
         # A batch on each core is faster than all cores on each batch.
         settings.intra_op_num_threads = 1
@@ -39,6 +41,8 @@ class EncoderRuntime:
         self.width: int = self._session.get_outputs()[0].shape[1]
         head = unpack(files[HEAD_FILE], {"weights": (self.width + len(CUE_NAMES),), "bias": (1,)})
         self.head_weights, self.head_bias = head["weights"], float(head["bias"][0])
+        if not _LEAST_WINDOW <= window <= int(self._session.get_modelmeta().custom_metadata_map["window"]):
+            raise ValueError(f"the encoder has no window of {window} tokens")
 
     def logits(self, passages: Sequence[str], contexts: Sequence[str]) -> Floats:
         return self.head(self.features(passages, contexts))

@@ -1,0 +1,67 @@
+"""What commands say on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from deadpan.detector import Detector
+from deadpan.errors import quoted
+from deadpan.tables.columns import squashed
+from deadpan.tables.selection import TextSelection
+from deadpan.tables.table import Table
+from deadpan.text.terminal import without_controls
+
+ShowProgress = Callable[[str, float | None], None]
+
+_CONTEXT_NAMES = ("context", "parent", "parentcomment")
+
+
+def tell(message: str) -> None:
+    print(without_controls(message), file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def describe(detector: Detector) -> str:
+    name = without_controls(detector.name)
+    return f"Model {name}, threshold {detector.threshold:g}, base rate {detector.base_rate:g}."
+
+
+def tell_columns(table: Table, selection: TextSelection) -> None:
+    sheet = f" of sheet {table.sheet!r}" if table.sheet else ""
+    context = f", context from {selection.context_name!r}" if selection.context_name else ""
+    tell(f"Text from column {quoted(selection.text_names)}{sheet}{context}.")
+    if table.title_rows:
+        tell(f"Skipped {counted(table.title_rows, 'title row')} above the header.")
+    unused = [name for name in table.columns if squashed(name) in _CONTEXT_NAMES and name not in selection.text_names]
+    if unused and not context:
+        tell(f"Column {unused[0]!r} is not used. To read it as the context, give --context-column.")
+
+
+def tell_empty_rows(table: Table) -> None:
+    if table.empty_rows:
+        tell(f"Skipped {counted(table.empty_rows, 'empty row')}.")
+
+
+@contextmanager
+def progress_bar(wanted: bool = True) -> Iterator[ShowProgress]:
+    """Gives a function of a description and the share done, if known. It draws only on a terminal."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda description, share: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(
+        console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=120
+    ) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(description: str, share: float | None) -> None:
+            if bar.finished:  # another stage begins
+                bar.reset(task)
+            bar.update(task, description=description, completed=share, total=None if share is None else 1)
+
+        yield show

@@ -1,0 +1,80 @@
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument
+
+from deadpan import evaluation
+from deadpan.cli import options
+from deadpan.cli.console import counted, describe, progress_bar, tell
+from deadpan.cli.labelled import open_labelled, tell_skipped
+from deadpan.detector import load
+from deadpan.stats.metrics import Evaluation
+from deadpan.tables.table import ReadOptions
+
+_FEW_ROWS = 30
+
+
+def evaluate(
+    data: Annotated[str, Argument(metavar="DATA", help="A file of labelled rows, or - for standard input.")],
+    as_json: options.Json = False,
+    model: options.Model = "default",
+    text_columns: options.TextColumns = None,
+    context_column: options.ContextColumn = None,
+    label_column: options.LabelColumn = None,
+    threshold: options.Threshold = None,
+    base_rate: options.BaseRate = None,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    literal_quotes: options.LiteralQuotes = False,
+    threads: options.Threads = None,
+) -> None:
+    """Measure a model on labelled rows."""
+    detector = load(model, threshold, base_rate, threads=threads)
+    reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
+    file = open_labelled(data, reading, context_column, label_column)
+    with progress_bar() as show:
+        show("Scoring", None)
+        scores = evaluation.evaluate(detector, file.texts, file.labels, file.contexts)
+    _warn(scores, detector.base_rate)
+    if as_json:
+        settings = {"model": detector.name, "threshold": detector.threshold, "base_rate": detector.base_rate}
+        print(json.dumps(settings | asdict(scores)))
+    else:
+        print(describe(detector), _as_text(scores), sep="\n")
+
+
+def _warn(scores: Evaluation, base_rate: float) -> None:
+    tell_skipped(scores.skipped_rows)
+    if scores.tagged_rows:
+        tell(f"A tag such as #sarcasm stands in {counted(scores.tagged_rows, 'text')}, which can flatter the scores.")
+    share = scores.sarcastic_rows / scores.rows
+    if min(scores.sarcastic_rows, scores.rows - scores.sarcastic_rows) < _FEW_ROWS:
+        tell(f"Too few rows for firm figures: one class has under {_FEW_ROWS}.")
+    elif not 0.5 < share / base_rate < 2:
+        tell(f"{share:.0%} of these rows are sarcastic. For probabilities to match, give --base-rate {share:.2g}.")
+
+
+def _as_text(scores: Evaluation) -> str:
+    figures = {
+        "Accuracy": scores.accuracy,
+        "Precision": scores.precision,
+        "Recall": scores.recall,
+        "F1 (sarcastic)": scores.f1,
+        "Macro F1": scores.macro_f1,
+        "AUROC": scores.auroc,
+        "Calibration error": scores.calibration_error,
+    }
+    matrix = scores.confusion_matrix
+    return "\n".join(
+        [
+            f"{scores.rows:,} rows, {scores.sarcastic_rows:,} of them sarcastic.\n",
+            *(f"{name:<18}{value:>8.3f}" for name, value in figures.items()),
+            f"\n{'Confusion matrix':<18}{'Flagged':>8}{'Not flagged':>14}",
+            f"{'Sarcastic':<18}{matrix.true_positives:>8,}{matrix.false_negatives:>14,}",
+            f"{'Not sarcastic':<18}{matrix.false_positives:>8,}{matrix.true_negatives:>14,}",
+        ]
+    )

@@ -1,0 +1,20 @@
+"""Reading labelled rows, and saying what was read."""
+
+from deadpan.cli.console import counted, tell, tell_columns, tell_empty_rows
+from deadpan.corpora.files import LabelledFile, read_labelled
+from deadpan.tables.table import ReadOptions
+
+
+def open_labelled(
+    path: str, reading: ReadOptions, context_column: str | None, label_column: str | None
+) -> LabelledFile:
+    file = read_labelled(path, reading, context_column, label_column)
+    tell_columns(file.table, file.selection)
+    tell(f"Labels from column {file.label_name!r}.")
+    tell_empty_rows(file.table)
+    return file
+
+
+def tell_skipped(rows: int) -> None:
+    if rows:
+        tell(f"Skipped {counted(rows, 'row')} with no label, or with a text that is blank or too long.")

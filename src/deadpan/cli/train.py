@@ -1,0 +1,88 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deadpan.cli import options
+from deadpan.cli.console import describe, progress_bar, tell
+from deadpan.cli.labelled import open_labelled, tell_skipped
+from deadpan.corpora.corpus import TrainingData
+from deadpan.corpora.mixture import load_mixture
+from deadpan.detector import check_options
+from deadpan.errors import DeadpanError
+from deadpan.models.folder import check_replaceable
+from deadpan.models.manifest import Development
+from deadpan.recipes.config import read_config
+from deadpan.recipes.registry import find_recipe
+from deadpan.recipes.user_data import corpus_of
+from deadpan.tables.table import ReadOptions
+from deadpan.text.terminal import without_controls
+from deadpan.training.run import Run
+
+
+def train(
+    data: Annotated[str, Argument(metavar="DATA", help="A file of labelled rows, or the folder of a mixture.")],
+    folder: Annotated[Path, Option("-o", "--output", help="The model folder to write.")],
+    recipe_name: Annotated[str | None, Option("--recipe", help="adapt (if none is given), fast or default.")] = None,
+    config_path: Annotated[Path | None, Option("--config", help="A TOML file: recipe, settings, mixture.")] = None,
+    assignments: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")] = None,
+    model: Annotated[str | None, Option("--model", help="The model to adapt, if not default.")] = None,
+    text_columns: options.TextColumns = None,
+    context_column: options.ContextColumn = None,
+    label_column: options.LabelColumn = None,
+    threshold: options.Threshold = None,
+    base_rate: options.BaseRate = None,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    literal_quotes: options.LiteralQuotes = False,
+    threads: options.Threads = None,
+) -> None:
+    """Make a model folder from labelled rows."""
+    check_options(threshold, base_rate, threads)
+    check_replaceable(folder)
+    config, mixture = read_config(config_path)
+    flags = {"model": model, "threshold": threshold, "base_rate": base_rate}
+    settings = config.settings | _parse(assignments or []) | {k: v for k, v in flags.items() if v is not None}
+    recipe = find_recipe(recipe_name or config.recipe, settings)
+    if mixture:
+        rows = load_mixture(Path(data), mixture, recipe.settings.seed)
+    else:
+        reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
+        file = open_labelled(data, reading, context_column, label_column)
+        corpus = corpus_of(Path(data).name, file.texts, file.labels, file.contexts)
+        tell_skipped(len(file.texts) - len(corpus))
+        rows = TrainingData([corpus])
+
+    checkpoint = Path(f"{folder.resolve()}.checkpoint")
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    tell(f"Training with the recipe {recipe.name} on {sum(map(len, rows.train)):,} rows.")
+    with progress_bar() as show:
+        run = Run(threads, checkpoint, progress=lambda stage, done, total: show(stage, done / total))
+        detector = recipe.train(rows, run, mixture.notes if mixture else "")
+    detector.save(folder)
+    if recipe.keeps_checkpoint:
+        checkpoint.unlink(missing_ok=True)
+    print(without_controls(_as_text(detector._manifest.development)))
+    tell(f"{describe(detector)} Wrote {folder}.")
+
+
+def _parse(assignments: list[str]) -> dict[str, str]:
+    if malformed := [assignment for assignment in assignments if "=" not in assignment]:
+        raise DeadpanError(f"--set takes NAME=VALUE, such as seed=1, not {malformed[0]!r}.")
+    return dict(assignment.split("=", 1) for assignment in assignments)
+
+
+def _as_text(development: Development) -> str:
+    lines = [
+        f"{name}, held out: {s.rows:,} rows, AUROC {s.auroc:.3f}, precision {s.precision:.2f}, recall {s.recall:.2f}"
+        for name, s in development.labelled.items()
+    ] + [f"{name}, held out: {s.rows:,} rows, {s.flagged:.1%} flagged" for name, s in development.ordinary.items()]
+    if (before := development.auroc_before) is not None:
+        gained = any(scores.auroc > before for scores in development.labelled.values())
+        lines.append(
+            f"Before adapting: AUROC {before:.3f}" + ("" if gained else ". The adapted model ranks no better.")
+        )
+    return "\n".join(lines)
