@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deadpan.text import MAX_CHARACTERS
-from deadpan.text.normalise import normalise, normalise_with_origins
+from deadpan.text.normalise import RULES, normalise, normalise_with_origins
 from deadpan.text.passages import CONTEXT_CHARACTERS, PASSAGE_CHARACTERS, normalise_context, passages
+from deadpan.text.rules import rewrite
 
 PIECES = [
     *" \n\t.,!?'\"()@#/&;<>:’…é😀\x00\u200d\u0301",
@@ -96,6 +97,8 @@ def test_lookalikes_are_not_tags(text):
 def test_origins_follow_the_same_rules(text):
     normalised, origins = normalise_with_origins(text)
     assert normalised == normalise(text).text
+    always = [rule._replace(applies=lambda _: True) for rule in RULES]
+    assert normalised == rewrite(text, always)  # no rule's shortcut skips a text that it would change
     assert "\n" not in normalised
     assert len(origins) == len(normalised)
     assert origins == sorted(origins)

@@ -1,16 +1,21 @@
-"""The public Detector: a model with its calibration."""
+"""The public Detector: a model, its calibration, and insight on request."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from functools import cache
 from numbers import Integral, Real
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
 
 from deadpan.errors import DeadpanError
+from deadpan.features.sentiment import literal_sentiment
+from deadpan.insight.explanations import Highlight, Scored, explanations
+from deadpan.insight.sentiment import intended_sentiment, own_sentiments
 from deadpan.models.folder import find_model, read_folder, write_folder
 from deadpan.models.manifest import Manifest
 from deadpan.models.scorer import Scorer
@@ -18,14 +23,31 @@ from deadpan.stats.odds import Floats, logit, sigmoid
 from deadpan.text.inputs import Prepared, prepare
 
 _DECIMALS = 6
+_ALWAYS_SHOWN = ("probability", "sarcastic")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Prediction:
-    """Both fields are None for a text that is blank, missing or over the length limit."""
+    """Every field is None for a text that is blank, missing or over the length limit.
+
+    The last five are None unless they were asked for.
+    """
 
     probability: float | None
     sarcastic: bool | None
+    spans: tuple[Highlight, ...] | None = None
+    cues: tuple[str, ...] | None = None
+    passage: str | None = None
+    literal_sentiment: float | None = None
+    intended_sentiment: float | None = None
+
+    def as_dict(self) -> dict[str, object]:
+        """The probability, the verdict, and whichever other fields are set."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if value is not None or name in _ALWAYS_SHOWN}
+
+    def __repr__(self) -> str:
+        return f"Prediction({', '.join(f'{name}={value!r}' for name, value in self.as_dict().items())})"
 
 
 _UNSCORED = Prediction(None, None)
@@ -56,23 +78,74 @@ class Detector:
     def __repr__(self) -> str:
         return f"Detector({self.name!r}, threshold={self.threshold:g}, base_rate={self.base_rate:g})"
 
-    def predict(self, texts: Iterable[str | None], contexts: Iterable[str | None] | None = None) -> list[Prediction]:
-        """A Prediction for each text, in order. A context is what its text replies to."""
-        prepared = prepare(texts, contexts)
+    def predict(
+        self,
+        texts: Iterable[str | None],
+        contexts: Iterable[str | None] | None = None,
+        explain: bool | Literal["flagged"] = False,
+        sentiment: bool | Iterable[float | None] = False,
+        *,
+        strip_quotes: bool = False,
+    ) -> list[Prediction]:
+        """A Prediction for each text, in order. A context is what its text replies to.
+
+        `sentiment` may hold your own tool's scores, from -1 to 1, in place of True.
+        """
+        if explain not in (False, True, "flagged"):
+            raise DeadpanError(f'explain must be True, False or "flagged", not {explain!r}.')
+        prepared = prepare(texts, contexts, strip_quotes)
+        own = None if isinstance(sentiment, bool) else own_sentiments(sentiment, prepared.given)
+        logits = self._logits(prepared.texts, prepared.contexts)
         threshold = self.threshold
+        scored = [Prediction(p, p >= threshold) for p in self._from_logits(logits, prepared.tagged).tolist()]
+        if explain:
+            self._add_explanations(scored, prepared, logits, flagged_only=explain == "flagged")
+        if sentiment is not False:
+            self._add_sentiments(scored, prepared, own)
         predictions = [_UNSCORED] * prepared.given
-        for position, probability in zip(prepared.positions, self._probabilities(prepared).tolist(), strict=True):
-            predictions[position] = Prediction(probability, probability >= threshold)
+        for position, prediction in zip(prepared.positions, scored, strict=True):
+            predictions[position] = prediction
         return predictions
 
-    def _probabilities(self, prepared: Prepared) -> Floats:
+    def _logits(self, texts: Sequence[str], contexts: Sequence[str]) -> Floats:
         calibration = self._manifest.calibration
-        logits = calibration.slope * self._scorer.logits(prepared.texts, prepared.contexts) + calibration.intercept
+        return calibration.slope * self._scorer.logits(texts, contexts) + calibration.intercept
+
+    def _from_logits(self, logits: Floats, tagged: Sequence[bool]) -> Floats:
         probabilities = sigmoid(logits)
         if floor := self._manifest.tag_probability:
-            probabilities = np.where(prepared.tagged, floor + (1 - floor) * probabilities, probabilities)
+            probabilities = np.where(tagged, floor + (1 - floor) * probabilities, probabilities)
         # Rounded before the verdict, so that a reader who applies the threshold to a file gets the same flags.
         return probabilities.round(_DECIMALS)
+
+    def _probabilities(self, prepared: Prepared) -> Floats:
+        return self._from_logits(self._logits(prepared.texts, prepared.contexts), prepared.tagged)
+
+    def _add_explanations(
+        self, scored: list[Prediction], prepared: Prepared, logits: Floats, flagged_only: bool
+    ) -> None:
+        floor = self._manifest.tag_probability
+        # The rise in log-odds from p to floor + (1 - floor) * p.
+        tag_weights = np.logaddexp(0, np.log(floor) - logits) - np.log(1 - floor) if floor else logits
+        chosen = [row for row, prediction in enumerate(scored) if prediction.sarcastic or not flagged_only]
+        rows = [
+            Scored(
+                prepared.originals[row],
+                prepared.texts[row],
+                prepared.contexts[row],
+                float(tag_weights[row]) if floor and prepared.tagged[row] else None,
+            )
+            for row in chosen
+        ]
+        for row, explanation in zip(chosen, explanations(self._logits, rows), strict=True):
+            scored[row] = dataclasses.replace(scored[row], **explanation._asdict())
+
+    def _add_sentiments(self, scored: list[Prediction], prepared: Prepared, own: list[float | None] | None) -> None:
+        for row, (position, text) in enumerate(zip(prepared.positions, prepared.originals, strict=True)):
+            literal = literal_sentiment(text) if own is None else own[position]
+            if literal is not None:
+                intended = intended_sentiment(literal, scored[row].probability or 0.0, self.threshold)
+                scored[row] = dataclasses.replace(scored[row], literal_sentiment=literal, intended_sentiment=intended)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a model folder that keeps this threshold and base rate. An earlier model there is replaced."""
@@ -115,6 +188,8 @@ def load(
 _default_detector = cache(load)
 
 
-def detect(text: str | None, context: str | None = None) -> Prediction:
+def detect(
+    text: str | None, context: str | None = None, *, explain: bool = False, sentiment: bool = False
+) -> Prediction:
     """Score one text with the default model, which stays loaded. For many, `Detector.predict` is faster."""
-    return _default_detector().predict([text], [context])[0]
+    return _default_detector().predict([text], [context], explain, sentiment)[0]

@@ -1,5 +1,7 @@
 """Fitting the map from a model's logits to probabilities, and choosing a threshold."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from deadpan.stats.logistic import fit_logistic
@@ -38,3 +40,23 @@ def least_threshold(ordinary_probabilities: Floats, false_alarm_rate: float) -> 
     """The lowest threshold that flags at most that share of ordinary text."""
     allowed = (t for t in _THRESHOLDS if np.mean(ordinary_probabilities >= t) <= false_alarm_rate)
     return float(next(allowed, _THRESHOLDS[-1]))
+
+
+class OperatingPoint(NamedTuple):
+    threshold: float
+    precision: float
+    recall: float
+    flagged: int
+
+
+def threshold_for_precision(probabilities: Floats, labels: Labels, precision: float) -> OperatingPoint | None:
+    """Of the thresholds that reach that precision, the highest that gives the most recall."""
+    order = np.argsort(-probabilities, kind="stable")
+    ranked, found = probabilities[order], np.cumsum(labels[order])
+    flagged = np.arange(1, len(ranked) + 1)
+    ends_a_tie = np.append(ranked[1:] < ranked[:-1], True)
+    if not len(reaching := np.flatnonzero(ends_a_tie & (found > 0) & (found / flagged >= precision))):
+        return None
+    best = reaching[found[reaching].argmax()]
+    shares = float(found[best] / flagged[best]), float(found[best] / found[-1])
+    return OperatingPoint(float(ranked[best]), *shares, int(flagged[best]))

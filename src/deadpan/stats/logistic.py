@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 
 from deadpan.stats.odds import Floats, Labels, sigmoid
 
@@ -12,6 +11,7 @@ def fit_logistic(
     features: Any, targets: Labels | Floats, weights: Floats, penalty: float, offsets: Floats | float = 0.0
 ) -> tuple[Floats, float]:
     """Coefficients and an unpenalised bias that correct `offsets`, which are logits known beforehand."""
+    from scipy.optimize import minimize  # slow to import, and prediction never needs it
 
     def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
         coefficients = parameters[:-1]

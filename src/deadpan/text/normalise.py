@@ -70,6 +70,7 @@ _EVEN_OUT = (
     ),
     Rule(re.compile(r"\A | \Z"), "", lambda t: t[:1] == " " or t[-1:] == " "),
 )
+RULES = (*_DECODE, REMOVE_TAGS, *_EVEN_OUT)
 
 
 class Normalised(NamedTuple):
@@ -85,4 +86,11 @@ def normalise(text: str) -> Normalised:
 
 def normalise_with_origins(text: str) -> tuple[str, list[Span]]:
     """The normalised text, and for each of its characters the span of `text` that it came from."""
-    return rewrite_with_origins(text, (*_DECODE, REMOVE_TAGS, *_EVEN_OUT))
+    return rewrite_with_origins(text, RULES)
+
+
+def tag_spans(text: str) -> list[Span]:
+    """Where the label tags stand in the text as it was given."""
+    decoded, origins = rewrite_with_origins(text, _DECODE)
+    tags = REMOVE_TAGS.pattern.finditer(decoded)
+    return [(origins[tag.end() - len(tag[0].lstrip())][0], origins[tag.end() - 1][1]) for tag in tags]

@@ -24,7 +24,9 @@ def rewrite(text: str, rules: Iterable[Rule]) -> str:
 def rewrite_with_origins(text: str, rules: Iterable[Rule]) -> tuple[str, list[Span]]:
     """As `rewrite`, with the span of the original text behind each character of the result."""
     origins = [(position, position + 1) for position in range(len(text))]
-    for pattern, replacement, _ in rules:
+    for pattern, replacement, applies in rules:
+        if not applies(text):
+            continue
         pieces: list[str] = []
         moved: list[Span] = []
         done = 0

@@ -1,0 +1,1 @@
+"""What a score means: explanations, intended sentiment, language and prevalence."""
