@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from needs import need
 from sentences import LABELS, TEXTS
 
 from deadpan.cli import main
@@ -54,3 +55,12 @@ def tiny_encoder(tmp_path_factory):
     from tiny_encoder import save_tiny_encoder
 
     return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from browser import Browser
+
+    binary = need("Browser tests need Chromium", "chromium", "chromium-browser", "google-chrome")
+    with Browser(binary, need("Browser tests need Chromium's driver", "chromedriver")) as opened:
+        yield opened

@@ -2,11 +2,35 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from deadpan.corpora.corpus import prepare_labelled
 from deadpan.corpora.labels import require_both_classes
 from deadpan.detector import Detector
 from deadpan.stats.metrics import Evaluation, measure
+from deadpan.stats.odds import Floats, Labels
+from deadpan.text.inputs import Prepared
+
+
+class Scored(NamedTuple):
+    """The rows that have a label and a text that can be scored."""
+
+    prepared: Prepared
+    labels: Labels
+    probabilities: Floats
+
+    def measured(self, threshold: float) -> Evaluation:
+        scores = measure(self.labels, self.probabilities, threshold)
+        skipped = self.prepared.given - len(self.labels)
+        return replace(scores, skipped_rows=skipped, tagged_rows=sum(self.prepared.tagged))
+
+
+def score_labelled(
+    detector: Detector, texts: Iterable[object], labels: Iterable[object], contexts: Iterable[object] | None
+) -> Scored:
+    prepared, truth = prepare_labelled(texts, labels, contexts)
+    require_both_classes(truth, "Evaluation")
+    return Scored(prepared, truth, detector._probabilities(prepared))
 
 
 def evaluate(
@@ -16,7 +40,4 @@ def evaluate(
     contexts: Iterable[str | None] | None = None,
 ) -> Evaluation:
     """Measure what `detector.predict` gives. Rows with a blank text or label are skipped and counted."""
-    prepared, truth = prepare_labelled(texts, labels, contexts)
-    require_both_classes(truth, "Evaluation")
-    scores = measure(truth, detector._probabilities(prepared), detector.threshold)
-    return replace(scores, skipped_rows=prepared.given - len(truth), tagged_rows=sum(prepared.tagged))
+    return score_labelled(detector, texts, labels, contexts).measured(detector.threshold)

@@ -12,6 +12,9 @@ from deadpan.cli.check import check
 from deadpan.cli.console import tell
 from deadpan.cli.evaluate import evaluate
 from deadpan.cli.predict import predict
+from deadpan.cli.report import report
+from deadpan.cli.sample import sample
+from deadpan.cli.serve import serve
 from deadpan.cli.train import train
 from deadpan.errors import DeadpanError
 
@@ -22,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, predict, train, evaluate):
+for command in (check, predict, report, sample, train, evaluate, serve):
     app.command()(command)
 
 

@@ -2,13 +2,15 @@ import json
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
-from deadpan import evaluation
 from deadpan.cli import options
 from deadpan.cli.console import counted, describe, progress_bar, tell
 from deadpan.cli.labelled import open_labelled, tell_skipped
 from deadpan.detector import load
+from deadpan.errors import DeadpanError
+from deadpan.evaluation import score_labelled
+from deadpan.stats.calibration import threshold_for_precision
 from deadpan.stats.metrics import Evaluation
 from deadpan.tables.table import ReadOptions
 
@@ -18,10 +20,14 @@ _FEW_ROWS = 30
 def evaluate(
     data: Annotated[str, Argument(metavar="DATA", help="A file of labelled rows, or - for standard input.")],
     as_json: options.Json = False,
+    min_precision: Annotated[
+        float | None, Option("--min-precision", help="Find the threshold that reaches this precision, such as 0.8.")
+    ] = None,
     model: options.Model = "default",
     text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     label_column: options.LabelColumn = None,
+    strip_quotes: options.StripQuotes = False,
     threshold: options.Threshold = None,
     base_rate: options.BaseRate = None,
     input_format: options.InputFormat = None,
@@ -33,18 +39,32 @@ def evaluate(
     threads: options.Threads = None,
 ) -> None:
     """Measure a model on labelled rows."""
+    if min_precision is not None and not 0 < min_precision <= 1:
+        raise DeadpanError(f"--min-precision takes a share, such as 0.8 for 80%, not {min_precision:g}.")
     detector = load(model, threshold, base_rate, threads=threads)
     reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
-    file = open_labelled(data, reading, context_column, label_column)
+    file = open_labelled(data, reading, context_column, label_column, strip_quotes)
     with progress_bar() as show:
         show("Scoring", None)
-        scores = evaluation.evaluate(detector, file.texts, file.labels, file.contexts)
+        scored = score_labelled(detector, file.texts, file.labels, file.contexts)
+    scores = scored.measured(detector.threshold)
     _warn(scores, detector.base_rate)
+    point = threshold_for_precision(scored.probabilities, scored.labels, min_precision) if min_precision else None
+    if point and point.flagged < _FEW_ROWS:
+        tell(f"That threshold flags only {counted(point.flagged, 'row')}, so expect less precision on new ones.")
     if as_json:
         settings = {"model": detector.name, "threshold": detector.threshold, "base_rate": detector.base_rate}
-        print(json.dumps(settings | asdict(scores)))
-    else:
-        print(describe(detector), _as_text(scores), sep="\n")
+        wanted = {"at_min_precision": point and point._asdict()} if min_precision else {}
+        print(json.dumps(settings | asdict(scores) | wanted))
+        return
+    print(describe(detector), _as_text(scores), sep="\n")
+    if point:
+        print(
+            f"\nFor a precision of {min_precision:g}, give --threshold {point.threshold:g}. "
+            f"Here that has precision {point.precision:.3f} and recall {point.recall:.3f}."
+        )
+    elif min_precision:
+        print(f"\nNo threshold reaches a precision of {min_precision:g} on these rows.")
 
 
 def _warn(scores: Evaluation, base_rate: float) -> None:

@@ -3,12 +3,15 @@
 from deadpan.cli.console import counted, tell, tell_columns, tell_empty_rows
 from deadpan.corpora.files import LabelledFile, read_labelled
 from deadpan.tables.table import ReadOptions
+from deadpan.text.inputs import own_words
 
 
 def open_labelled(
-    path: str, reading: ReadOptions, context_column: str | None, label_column: str | None
+    path: str, reading: ReadOptions, context_column: str | None, label_column: str | None, strip_quotes: bool
 ) -> LabelledFile:
     file = read_labelled(path, reading, context_column, label_column)
+    if strip_quotes:
+        file.texts = own_words(file.texts)
     tell_columns(file.table, file.selection)
     tell(f"Labels from column {file.label_name!r}.")
     tell_empty_rows(file.table)

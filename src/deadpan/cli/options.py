@@ -16,9 +16,12 @@ TextColumns = Annotated[
     list[str] | None, Option("--text-column", help="The column of texts. Repeat it to join a title and a body.")
 ]
 ContextColumn = Annotated[str | None, Option("--context-column", help="The column of what each text replies to.")]
+Prefix = Annotated[str, Option("--prefix", help="What stands before the names of the added columns.")]
+StripQuotes = Annotated[bool, Option("--strip-quotes", help="Leave out quoted replies and signatures.")]
 LabelColumn = Annotated[str | None, Option("--label-column", help="The column of labels.")]
 
 InputFormat = Annotated[str | None, Option("--input-format", help=f"If the name doesn't tell: {', '.join(FORMATS)}.")]
+OutputFormat = Annotated[str | None, Option("--output-format", help=f"One of {', '.join(FORMATS)}.")]
 Encoding = Annotated[str | None, Option("--encoding", help="The input's encoding, such as windows-1252.")]
 Separator = Annotated[str | None, Option("--separator", help="The input's separator: one character, or tab.")]
 Sheet = Annotated[str | None, Option("--sheet", help="The workbook's sheet, by name or number.")]

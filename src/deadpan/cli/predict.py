@@ -1,33 +1,50 @@
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from deadpan.cli import options
-from deadpan.cli.console import counted, describe, progress_bar, tell, tell_columns, tell_empty_rows
+from deadpan.cli.console import counted, describe, progress_bar, tell, tell_columns
 from deadpan.detector import load
-from deadpan.scoring import Counts, Destination, output_format, refuse_overwriting, score_table
-from deadpan.tables.formats import FORMATS, STANDARD_STREAM
-from deadpan.tables.reading import open_table
-from deadpan.tables.selection import TextSelection
+from deadpan.errors import DeadpanError, quoted
+from deadpan.scoring.job import Listener, score_job
+from deadpan.scoring.plan import plan_jobs
+from deadpan.scoring.record import Counts
+from deadpan.scoring.request import Request
+from deadpan.tables.formats import STANDARD_STREAM
 from deadpan.tables.table import ReadOptions
 from deadpan.text import MAX_CHARACTERS
 
+_MUCH_NOT_ENGLISH = 0.1
+
 
 def predict(
-    source: Annotated[str, Argument(metavar="IN", help="The file to score, or - for standard input.")],
-    target: Annotated[str, Option("-o", "--output", help="The file to write, or - for standard output.")] = "-",
+    sources: Annotated[list[str], Argument(metavar="IN...", help="Files, folders, patterns, or - for standard input.")],
+    target: Annotated[str, Option("-o", "--output", help="A file or folder to write, or - for standard output.")] = "-",
     model: options.Model = "default",
     text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     threshold: options.Threshold = None,
     base_rate: options.BaseRate = None,
-    prefix: Annotated[str, Option("--prefix", help="Put this before the names of the added columns.")] = "",
+    explain: Annotated[bool, Option("--explain", help="Add the cues and passage of flagged rows.")] = False,
+    explain_all: Annotated[bool, Option("--explain-all", help="Add them for every row. This is slow.")] = False,
+    sentiment: Annotated[bool, Option("--sentiment", help="Add literal and intended sentiment.")] = False,
+    sentiment_column: Annotated[
+        str | None, Option("--sentiment-column", help="Take literal sentiment from this column of your own.")
+    ] = None,
+    sentiment_range: Annotated[
+        tuple[float, float] | None,
+        Option("--sentiment-range", metavar="WORST BEST", help="The scale of that column, such as 0 1."),
+    ] = None,
+    strip_quotes: options.StripQuotes = False,
+    prefix: options.Prefix = "",
     escape_formulas: Annotated[
         bool, Option("--escape-formulas", help="In CSV and TSV, put ' before values that a spreadsheet would run.")
     ] = False,
+    resume: Annotated[bool, Option("--resume", help="Carry on where the same command was stopped.")] = False,
     input_format: options.InputFormat = None,
-    target_format: Annotated[str | None, Option("--output-format", help=f"One of {', '.join(FORMATS)}.")] = None,
+    target_format: options.OutputFormat = None,
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     sheet: options.Sheet = None,
@@ -36,22 +53,37 @@ def predict(
     threads: options.Threads = None,
 ) -> None:
     """Add sarcasm_probability and sarcasm_flag to every row of a file."""
+    request = Request(
+        ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ()),
+        context_column,
+        strip_quotes,
+        explain_all or ("flagged" if explain else False),
+        sentiment,
+        sentiment_column,
+        sentiment_range,
+        prefix,
+        escape_formulas,
+    )
     detector = load(model, threshold, base_rate, threads=threads)
-    reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
-    with open_table(source, reading) as (table, source_format):
-        refuse_overwriting(source, target)
-        destination = Destination(target, output_format(target, target_format, source_format), prefix, escape_formulas)
-        selection = TextSelection(table.columns, reading.text_columns, context_column)
-        tell_columns(table, selection)
+    plan = plan_jobs(sources, target, input_format, target_format)
+    if plan.passed_over:
+        tell(f"Passed over {counted(len(plan.passed_over), 'file')} of no known format: {quoted(plan.passed_over, 5)}.")
+    for job in plan.jobs:
         with progress_bar(wanted=target != STANDARD_STREAM or not sys.stdout.isatty()) as show:
-            counts = score_table(
-                detector, table, selection, destination, lambda done: show(f"{done.rows:,} rows", table.fraction_read())
+            listener = Listener(
+                tell_columns,
+                lambda rows, share: show(f"{rows:,} rows", share),
+                lambda rows: tell(f"Kept the scores of {counted(rows, 'row')} from the earlier run."),
             )
-    _tell_counts(counts)
-    tell_empty_rows(table)
+            try:
+                record = score_job(detector, job, request, listener, resume)
+            except DeadpanError as error:
+                named = len(plan.jobs) == 1 or Path(job.sources[0]).name in str(error)
+                raise error if named else DeadpanError(f"{job.sources[0]}: {error}") from None
+        _tell_counts(record)
+        if target != STANDARD_STREAM:
+            tell(f"Wrote {job.target}.")
     tell(describe(detector))
-    if target != STANDARD_STREAM:
-        tell(f"Wrote {target}.")
 
 
 def _tell_counts(counts: Counts) -> None:
@@ -61,3 +93,7 @@ def _tell_counts(counts: Counts) -> None:
         tell(f"Left unscored: {counted(counts.blank, 'blank text')}.")
     if counts.too_long:
         tell(f"Left unscored: {counted(counts.too_long, 'text')} too long, over {MAX_CHARACTERS:,} characters.")
+    if counts.empty_rows_skipped:
+        tell(f"Skipped {counted(counts.empty_rows_skipped, 'empty row')}.")
+    if counts.not_english_share >= _MUCH_NOT_ENGLISH:
+        tell(f"Warning: about {counts.not_english_share:.0%} of the texts are not English. Their scores mean little.")

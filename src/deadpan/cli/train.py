@@ -15,21 +15,25 @@ from deadpan.models.manifest import Development
 from deadpan.recipes.config import read_config
 from deadpan.recipes.registry import find_recipe
 from deadpan.recipes.user_data import corpus_of
+from deadpan.stats.metrics import Evaluation
 from deadpan.tables.table import ReadOptions
 from deadpan.text.terminal import without_controls
 from deadpan.training.run import Run
+
+_CLEAR_GAIN = 0.005
 
 
 def train(
     data: Annotated[str, Argument(metavar="DATA", help="A file of labelled rows, or the folder of a mixture.")],
     folder: Annotated[Path, Option("-o", "--output", help="The model folder to write.")],
-    recipe_name: Annotated[str | None, Option("--recipe", help="adapt (if none is given), fast or default.")] = None,
+    recipe_name: Annotated[str | None, Option("--recipe", help="adapt, unless another is named.")] = None,
     config_path: Annotated[Path | None, Option("--config", help="A TOML file: recipe, settings, mixture.")] = None,
     assignments: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")] = None,
     model: Annotated[str | None, Option("--model", help="The model to adapt, if not default.")] = None,
     text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     label_column: options.LabelColumn = None,
+    strip_quotes: options.StripQuotes = False,
     threshold: options.Threshold = None,
     base_rate: options.BaseRate = None,
     input_format: options.InputFormat = None,
@@ -51,7 +55,7 @@ def train(
         rows = load_mixture(Path(data), mixture, recipe.settings.seed)
     else:
         reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
-        file = open_labelled(data, reading, context_column, label_column)
+        file = open_labelled(data, reading, context_column, label_column, strip_quotes)
         corpus = corpus_of(Path(data).name, file.texts, file.labels, file.contexts)
         tell_skipped(len(file.texts) - len(corpus))
         rows = TrainingData([corpus])
@@ -76,13 +80,22 @@ def _parse(assignments: list[str]) -> dict[str, str]:
 
 
 def _as_text(development: Development) -> str:
-    lines = [
-        f"{name}, held out: {s.rows:,} rows, AUROC {s.auroc:.3f}, precision {s.precision:.2f}, recall {s.recall:.2f}"
-        for name, s in development.labelled.items()
-    ] + [f"{name}, held out: {s.rows:,} rows, {s.flagged:.1%} flagged" for name, s in development.ordinary.items()]
-    if (before := development.auroc_before) is not None:
-        gained = any(scores.auroc > before for scores in development.labelled.values())
-        lines.append(
-            f"Before adapting: AUROC {before:.3f}" + ("" if gained else ". The adapted model ranks no better.")
-        )
+    lines = []
+    for name, scores in development.labelled.items():
+        lines.append(f"{name}, {scores.rows:,} rows held out:")
+        if before := development.before.get(name):
+            lines += [f"  Before  {_figures(before)}", f"  After   {_figures(scores)}", _verdict(before, scores)]
+        else:
+            lines[-1] += f" {_figures(scores)}"
+    lines += [f"{name}, {s.rows:,} rows held out: {s.flagged:.1%} flagged" for name, s in development.ordinary.items()]
     return "\n".join(lines)
+
+
+def _figures(scores: Evaluation) -> str:
+    return f"AUROC {scores.auroc:.3f}, F1 {scores.f1:.2f}, precision {scores.precision:.2f}, recall {scores.recall:.2f}"
+
+
+def _verdict(before: Evaluation, after: Evaluation) -> str:
+    if after.auroc >= before.auroc + _CLEAR_GAIN:
+        return "The new model ranks these rows better."
+    return "The new model is no better at ranking these rows. Label more, or use it only for its threshold."

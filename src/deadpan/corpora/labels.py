@@ -18,11 +18,11 @@ _SPELLINGS = (
 _COLUMN_NAMES = {"label", "labels", "class", "target", *_SARCASTIC, "issarcastic", "issarcasm", "sarcasmlabel"}
 
 
-def parse_labels(values: Iterable[object]) -> list[bool | None]:
+def parse_labels(values: Iterable[object], rows_before: int = 0) -> list[bool | None]:
     """None for a blank label."""
     parsed: list[bool | None] = []
     unknown: dict[str, int] = {}
-    for row, value in enumerate(values, 1):
+    for row, value in enumerate(values, rows_before + 1):
         text = "" if is_missing(value) else to_text(value).strip()
         if number := re.fullmatch(r"([01])(?:[.,]0+)?", text):
             parsed.append(number[1] == "1")

@@ -48,7 +48,7 @@ class Development(Struct, frozen=True):
     base_rate: float
     labelled: dict[str, Evaluation]
     ordinary: dict[str, OrdinaryScores]
-    auroc_before: float | None = None  # of the model that this one was adapted from
+    before: dict[str, Evaluation] = {}  # on the same rows, of the model that this one was adapted from
 
 
 class Architecture(Struct, frozen=True):

@@ -16,7 +16,12 @@ class Scorer:
     def __init__(self, architecture: Architecture, files: Mapping[str, bytes], threads: int | None = None) -> None:
         self.architecture = architecture
         self.files = files
+        self._threads = threads
         self.runtime = runtime_class(architecture.runtime)(architecture.options, files, threads)
+
+    def __reduce__(self) -> tuple[type["Scorer"], tuple[object, ...]]:
+        """A runtime can't be pickled, so another process builds its own."""
+        return Scorer, (self.architecture, self.files, self._threads)
 
     def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> Floats:
         if not texts:

@@ -6,16 +6,14 @@ import msgspec
 import numpy as np
 
 from deadpan.corpora.corpus import TrainingData
-from deadpan.errors import DeadpanError
 from deadpan.models.arrays import pack
-from deadpan.models.folder import find_model, read_folder
 from deadpan.models.manifest import Positive
 from deadpan.models.runtimes.encoder import HEAD_FILE, EncoderRuntime
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.recipes.examples import Examples, examples_of
+from deadpan.recipes.parent import Parent
 from deadpan.stats.logistic import fit_logistic
-from deadpan.stats.metrics import auroc
 from deadpan.stats.odds import Floats, Labels, log_mean_exp
 from deadpan.stats.splits import assign_folds
 from deadpan.training.run import Run
@@ -50,9 +48,8 @@ def _correction(
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
-    manifest, base = read_folder(find_model(settings.model), run.threads)
-    if not isinstance(runtime := base.runtime, EncoderRuntime):
-        raise DeadpanError(f"The model {settings.model!r} has no encoder to adapt. Use default, or the recipe fast.")
+    parent = Parent(settings.model, run.threads)
+    manifest, base, runtime = parent.manifest, parent.scorer, parent.runtime
     examples = examples_of(data.train)
     features = _features(runtime, examples, run)
     slope = manifest.calibration.slope
@@ -63,9 +60,8 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     files = {**base.files, HEAD_FILE: pack({name: array.astype(np.float32) for name, array in head.items()})}
     architecture = msgspec.structs.replace(base.architecture, passage_sharpness=settings.passage_sharpness)
     fitted = contract.fitted_on(data, Scorer(architecture, files, run.threads))
-    fitted = replace(fitted, inherited_data=manifest.data, inherited_notes=manifest.notes)
     if data.development:
-        return fitted
+        return parent.passed_on(fitted)
 
     # Labels are scarce here, so cross-validation stands in for a development set.
     labels = np.concatenate([corpus.labels for corpus in data.train])
@@ -75,8 +71,11 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     for fold in np.unique(folds):
         weights, bias = _correction(features, logits, examples, folds != fold, settings.penalty)
         unseen[folds == fold] += features[folds == fold] @ weights + bias
-    before, after = (
-        log_mean_exp(values, np.array(examples.counts), settings.passage_sharpness) for values in (logits, unseen)
-    )
-    per_corpus = np.split(after, np.cumsum(list(map(len, data.train)))[:-1])
-    return replace(fitted, held_out=list(zip(data.train, per_corpus, strict=True)), auroc_before=auroc(labels, before))
+
+    def per_corpus(values: Floats, sharpness: float) -> list[Floats]:
+        per_text = log_mean_exp(values, np.array(examples.counts), sharpness)
+        return np.split(per_text, np.cumsum(list(map(len, data.train)))[:-1])
+
+    held_out = list(zip(data.train, per_corpus(unseen, settings.passage_sharpness), strict=True))
+    before = per_corpus(logits / slope, base.architecture.passage_sharpness)
+    return parent.passed_on(replace(fitted, held_out=held_out), before)

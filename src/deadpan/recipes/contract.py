@@ -1,7 +1,7 @@
 """What every recipe takes and gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from deadpan.corpora.corpus import Corpus, TrainingData
 from deadpan.models.manifest import Fingerprint, Positive, Rate, Share
 from deadpan.models.scorer import Scorer
+from deadpan.stats.metrics import Evaluation
 from deadpan.stats.odds import Floats
 
 
@@ -32,7 +33,7 @@ class Fitted:
     # Of the model that this one was adapted from.
     inherited_data: Sequence[Fingerprint] = ()
     inherited_notes: str = ""
-    auroc_before: float | None = None
+    before: dict[str, Evaluation] = field(default_factory=dict)
 
 
 def fitted_on(data: TrainingData, scorer: Scorer) -> Fitted:

@@ -30,15 +30,25 @@ _SORTED_TOGETHER = 4096  # windows: enough for little padding, few enough for ba
 _RANGE_SAMPLE = 1000
 
 
-class Settings(contract.Settings, frozen=True):
-    encoder: str = _MINILM.name
-    revision: str | None = None
+class Tuning(contract.Settings, frozen=True):
     epochs: Annotated[int, Meta(ge=1, le=100)] = 2
     learning_rate: Positive = 1e-4
     batch_tokens: Annotated[int, Meta(ge=1)] = 2048
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     context_dropout: Share = 0.5
     restyle: Share = 0.15
+
+
+class Settings(Tuning, frozen=True):
+    encoder: str = _MINILM.name
+    revision: str | None = None
+
+
+class Start(NamedTuple):
+    network: Network
+    tokenizer: str
+    encoder: PublicEncoder | None
+    identity: str = ""  # of the starting weights, where the settings don't fix them
 
 
 class _Batch(NamedTuple):
@@ -52,7 +62,7 @@ def _restyled(text: str, draws: np.ndarray, chance: float) -> str:
     return text[:-1] if draws[1] < chance and text.endswith(".") and not text.endswith("..") else text
 
 
-def _epoch(examples: Examples, maker: WindowMaker, settings: Settings, rng: np.random.Generator) -> Iterator[_Batch]:
+def _epoch(examples: Examples, maker: WindowMaker, settings: Tuning, rng: np.random.Generator) -> Iterator[_Batch]:
     draws = rng.random((len(examples.passages), 3))
     texts = [_restyled(text, draw, settings.restyle) for text, draw in zip(examples.passages, draws, strict=True)]
     kept = draws[:, 2] >= settings.context_dropout
@@ -72,7 +82,7 @@ def _epoch(examples: Examples, maker: WindowMaker, settings: Settings, rng: np.r
 
 
 def _train(
-    network: Network, examples: Examples, batches: list[_Batch], settings: Settings, identity: str, run: Run
+    network: Network, examples: Examples, batches: list[_Batch], settings: Tuning, identity: str, run: Run
 ) -> None:
     device = loop.best_device()
     network.to(device)
@@ -100,18 +110,23 @@ def _train(
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
+    torch.manual_seed(settings.seed)
+    revision = settings.revision or (_MINILM.revision if settings.encoder == _MINILM.name else None)
+    network, tokenizer = load_pretrained(settings.encoder, revision, settings.dropout)
+    return tune(Start(network, tokenizer, PublicEncoder(settings.encoder, revision)), data, settings, run)
+
+
+def tune(start: Start, data: TrainingData, settings: Tuning, run: Run) -> contract.Fitted:
+    network, tokenizer, encoder, _ = start
     data = data.with_development(settings.seed)
     examples = examples_of(data.train)
     if run.threads:
         torch.set_num_threads(run.threads)
-    torch.manual_seed(settings.seed)
-    revision = settings.revision or (_MINILM.revision if settings.encoder == _MINILM.name else None)
-    network, tokenizer = load_pretrained(settings.encoder, revision, settings.dropout)
     window = min(_WINDOW, network.encoder.config.max_position_embeddings)
     maker = WindowMaker(tokenizer, window, parallel=run.threads is None)
     rng = np.random.default_rng(settings.seed)
     batches = [batch for _ in range(settings.epochs) for batch in _epoch(examples, maker, settings, rng)]
-    identity = repr([settings, [(corpus.sha256(), corpus.weight) for corpus in data.train]])
+    identity = repr([settings, start.identity, [(corpus.sha256(), corpus.weight) for corpus in data.train]])
     _train(network, examples, batches, settings, hashlib.sha256(identity.encode()).hexdigest(), run)
 
     run.progress("Exporting", 0, 1)
@@ -122,7 +137,6 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
         HEAD_FILE: pack(head),
     }
     run.progress("Exporting", 1, 1)
-    encoder = PublicEncoder(settings.encoder, revision)
     architecture = Architecture(
         "encoder", {"window": window}, ["pooled", *CUE_NAMES], settings.passage_sharpness, encoder
     )

@@ -47,7 +47,7 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
             corpus.name: OrdinaryScores(len(corpus), float(np.mean(probabilities(logits) >= threshold)))
             for corpus, logits in ordinary
         },
-        fitted.auroc_before,
+        fitted.before,
     )
     fingerprints = [
         Fingerprint(corpus.name, len(corpus), int(corpus.labels.sum()), corpus.sha256(), corpus.credit)

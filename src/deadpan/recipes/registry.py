@@ -15,7 +15,8 @@ from deadpan.recipes.finish import finish
 from deadpan.training.run import Run
 
 # Each is a module with `Settings` and `fit`, listed with the modules that it needs from the `train` extra.
-RECIPES = {"adapt": (), "fast": (), "default": ("torch", "transformers", "onnx")}
+_NEURAL = ("torch", "transformers", "onnx")
+RECIPES = {"adapt": (), "fine-tune": _NEURAL, "fast": (), "default": _NEURAL}
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def find_recipe(name: str | None, overrides: Mapping[str, object]) -> Recipe:
     if name not in RECIPES:
         raise DeadpanError(f"There is no recipe {name!r}. The recipes are: {', '.join(RECIPES)}.")
     require_extra("train", f"The recipe {name}", *RECIPES[name])
-    module = import_module(f"{__package__}.{name}")
+    module = import_module(f"{__package__}.{name.replace('-', '_')}")
     known = module.Settings.__struct_fields__
     if unknown := [key for key in overrides if key not in known]:
         raise DeadpanError(f"The recipe {name} has no setting {quoted(unknown)}. It has: {', '.join(known)}.")

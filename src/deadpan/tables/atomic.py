@@ -1,8 +1,10 @@
 """Files that are written whole or not at all."""
 
+import glob
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,9 +13,27 @@ from typing import IO
 from deadpan.errors import DeadpanError
 
 
+def _hidden_prefix(path: Path) -> str:
+    return f".{path.name[:40]}.{zlib.crc32(os.fsencode(path.name)):08x}."
+
+
 def hidden_sibling(path: Path) -> Path:
     """A free name on the same file system, so that renaming it to `path` is atomic."""
-    return path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.partial")
+    return path.with_name(f"{_hidden_prefix(path)}{secrets.token_hex(4)}.partial")
+
+
+def remove_partials(path: Path) -> None:
+    """What a killed process left while writing `path`."""
+    target = path.resolve()
+    for partial in target.parent.glob(f"{glob.escape(_hidden_prefix(target))}*.partial"):
+        partial.unlink()
+
+
+def check_writable(path: Path) -> None:
+    if path.is_dir():
+        raise DeadpanError(f"{path} is a folder. Give the name of a file to write.")
+    if not path.parent.is_dir():
+        raise DeadpanError(f"The folder {path.parent} doesn't exist. Create it, or write elsewhere.")
 
 
 def is_device_or_pipe(path: Path) -> bool:
@@ -26,10 +46,7 @@ def replace_on_success(path: Path) -> Iterator[IO[bytes]]:
         with path.open("wb") as stream:
             yield stream
         return
-    if path.is_dir():
-        raise DeadpanError(f"{path} is a folder. Give the name of a file to write.")
-    if not path.parent.is_dir():
-        raise DeadpanError(f"The folder {path.parent} doesn't exist. Create it, or write elsewhere.")
+    check_writable(path)
     target = path.resolve()  # write through a link, not over it
     partial = hidden_sibling(target)
     try:

@@ -16,9 +16,17 @@ def is_gzipped(path: str) -> bool:
     return path.lower().endswith(".gz")
 
 
-def choose_format(path: str, stated: str | None, flag: str) -> str:
+def _format_name(path: str, stated: str | None = None) -> str:
     name = (stated or Path(path.lower().removesuffix(".gz")).suffix).lower().removeprefix(".")
-    name = _ALIASES.get(name, name)
+    return _ALIASES.get(name, name)
+
+
+def format_of(path: str) -> str | None:
+    return name if (name := _format_name(path)) in FORMATS else None
+
+
+def choose_format(path: str, stated: str | None, flag: str) -> str:
+    name = _format_name(path, stated)
     known = ", ".join(FORMATS)
     if name in _OTHER_SPREADSHEETS:
         raise DeadpanError(f"{name} workbooks aren't supported. Use .xlsx or .csv.")

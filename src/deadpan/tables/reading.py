@@ -27,7 +27,9 @@ def open_table(path: str, options: ReadOptions) -> Iterator[tuple[Table, str]]:
         else:
             format = choose_format(path, options.format, "--input-format")
         try:
-            yield _read(source, format, options), format
+            table = _read(source, format, options)
+            table.path = path
+            yield table, format
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise DeadpanError(f"{source.name} is cut off, damaged or not gzip ({error}). Fetch it again.") from error
 

@@ -48,6 +48,7 @@ class Table:
     fraction_read: Callable[[], float | None] = lambda: None
     title_rows: int = 0
     empty_rows: int = 0
+    path: str = ""
     sheet: str | None = None
     arrow_schema: Any = None
 

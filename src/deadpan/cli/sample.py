@@ -1,0 +1,71 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deadpan import sampling
+from deadpan.cli import options
+from deadpan.cli.console import counted, progress_bar, tell, tell_columns
+from deadpan.detector import load
+from deadpan.errors import DeadpanError
+from deadpan.tables.atomic import check_writable
+from deadpan.tables.formats import STANDARD_STREAM, choose_format
+from deadpan.tables.reading import open_table
+from deadpan.tables.selection import TextSelection
+from deadpan.tables.table import ReadOptions
+
+
+class Purpose(StrEnum):
+    ESTIMATING = "estimating"
+    TRAINING = "training"
+
+
+def sample(
+    source: Annotated[str, Argument(metavar="IN", help="The file to draw from, scored or not.")],
+    target: Annotated[str, Option("-o", "--output", help="The sheet to write. It must not exist yet.")],
+    size: Annotated[int, Option("-n", "--size", min=1, max=sampling.MAX_SIZE, help="How many rows.")] = 200,
+    purpose: Annotated[
+        Purpose, Option("--for", help="Random rows for estimating, or uncertain and diverse ones for training.")
+    ] = Purpose.ESTIMATING,
+    seed: Annotated[int, Option("--seed", min=0, help="Another seed draws other rows.")] = 0,
+    model: options.Model = "default",
+    text_columns: options.TextColumns = None,
+    context_column: options.ContextColumn = None,
+    strip_quotes: options.StripQuotes = False,
+    threshold: options.Threshold = None,
+    base_rate: options.BaseRate = None,
+    input_format: options.InputFormat = None,
+    target_format: options.OutputFormat = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    literal_quotes: options.LiteralQuotes = False,
+    threads: options.Threads = None,
+) -> None:
+    """Write the rows most worth labelling as a sheet to fill in."""
+    format = choose_format(target, target_format or ("csv" if target == STANDARD_STREAM else None), "--output-format")
+    if format == "txt":
+        raise DeadpanError("A sheet needs column names, which .txt lacks. Write .xlsx or .csv.")
+    if target != STANDARD_STREAM:
+        check_writable(Path(target))
+        if Path(target).is_file():
+            raise DeadpanError(f"{target} exists, and may hold labels. Delete it, or name another file with -o.")
+    detector = load(model, threshold, base_rate, threads=threads) if purpose is Purpose.TRAINING else None
+    reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
+    with open_table(source, reading) as (table, _), progress_bar() as show:
+        selection = TextSelection(table.columns, reading.text_columns, context_column)
+        tell_columns(table, selection)
+        wanted = sampling.pool_size(size) if detector else size
+        drawn = sampling.draw_at_random(
+            table, selection, wanted, seed, strip_quotes, lambda rows: show(f"{rows:,} rows", table.fraction_read())
+        )
+        if detector:
+            show("Scoring", None)
+            drawn = sampling.pick_for_training(detector, drawn, size, seed)
+    how = sampling.FOR_TRAINING if detector else sampling.AT_RANDOM
+    sampling.write_sheet(target, format, drawn, how, with_context=bool(context_column))
+    tell(f"Drew {counted(len(drawn), 'row')} {how}{', which is all there are' if len(drawn) < size else ''}.")
+    then = "deadpan train" if detector else "deadpan report --labels"
+    tell(f"Put yes or no in the column 'label', from the top down. Then give the sheet to {then}.")

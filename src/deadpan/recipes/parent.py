@@ -1,0 +1,30 @@
+"""The model that another is adapted from."""
+
+from dataclasses import replace
+
+from deadpan.errors import DeadpanError
+from deadpan.models.folder import find_model, read_folder
+from deadpan.models.runtimes.encoder import EncoderRuntime
+from deadpan.recipes.contract import Fitted
+from deadpan.stats.metrics import measure
+from deadpan.stats.odds import Floats, sigmoid
+
+
+class Parent:
+    def __init__(self, model: str, threads: int | None) -> None:
+        self.manifest, self.scorer = read_folder(find_model(model), threads)
+        if not isinstance(self.scorer.runtime, EncoderRuntime):
+            raise DeadpanError(f"The model {model!r} has no encoder to adapt. Use default, or the recipe fast.")
+        self.runtime = self.scorer.runtime
+
+    def passed_on(self, fitted: Fitted, logits: list[Floats] | None = None) -> Fitted:
+        """With this model's credits, and its scores on the same held-out rows. Give its logits for them if known."""
+        corpora = [corpus for corpus, _ in fitted.held_out]
+        logits = logits or [self.scorer.logits(corpus.texts, corpus.contexts) for corpus in corpora]
+        slope, intercept = self.manifest.calibration.slope, self.manifest.calibration.intercept
+        before = {
+            corpus.name: measure(corpus.labels, sigmoid(slope * own + intercept), self.manifest.threshold)
+            for corpus, own in zip(corpora, logits, strict=True)
+            if corpus.has_both_classes
+        }
+        return replace(fitted, inherited_data=self.manifest.data, inherited_notes=self.manifest.notes, before=before)

@@ -1,0 +1,1 @@
+"""What a scored file says, as one self-contained HTML page."""

@@ -1,0 +1,79 @@
+"""The added columns, and their values for a batch of rows."""
+
+from deadpan.detector import Detector, Prediction
+from deadpan.errors import DeadpanError, quoted
+from deadpan.insight.explanations import key_words
+from deadpan.scoring.request import Request
+from deadpan.tables.columns import find_column, same_name
+from deadpan.tables.numbers import to_number
+from deadpan.tables.selection import TextSelection
+from deadpan.tables.table import AddedColumn, Batch
+
+PROBABILITY, FLAG = "sarcasm_probability", "sarcasm_flag"
+LITERAL, INTENDED = "literal_sentiment", "intended_sentiment"
+SOURCE_FILE = "source_file"
+
+_FORMULA_OPENERS = "=+-@ \t\r\n"
+
+
+def _cues_cell(text: str, prediction: Prediction) -> str | None:
+    if prediction.spans is None or prediction.cues is None:
+        return None
+    words = key_words(text, prediction.spans)
+    return "; ".join([*prediction.cues, *([f"key words: {', '.join(words)}"] if words else [])])
+
+
+class Additions:
+    def __init__(self, detector: Detector, request: Request, columns: list[str], merged: bool) -> None:
+        self._detector = detector
+        self._request = request
+        self.selection = TextSelection(columns, request.reading.text_columns, request.context_column)
+        own = request.sentiment_column
+        self._own_index = None if own is None else find_column(columns, own, "--sentiment-column")
+        self._with_sentiment = request.sentiment or own is not None
+        kinds: dict[str, type[float | bool | str]] = {PROBABILITY: float, FLAG: bool}
+        if self._with_sentiment:
+            kinds |= {LITERAL: float, INTENDED: float}
+        if request.explain:
+            kinds |= {"sarcasm_cues": str, "sarcasm_passage": str}
+        if merged:
+            kinds[SOURCE_FILE] = str
+        self.columns = [AddedColumn(request.prefix + name, kind) for name, kind in kinds.items()]
+        if taken := [name for name in columns if any(same_name(name, added.name) for added in self.columns)]:
+            raise DeadpanError(
+                f"The input already has {quoted(taken)}. Name the new columns apart, as in --prefix new_."
+            )
+
+    def values(self, batch: Batch, texts: list[str], rows_before: int) -> list[list[object]]:
+        """A list for each column that comes from the model."""
+        request = self._request
+        predictions = self._detector.predict(
+            texts,
+            self.selection.contexts(batch),
+            request.explain,
+            self._own_sentiments(batch, rows_before) or self._with_sentiment,
+            strip_quotes=request.strip_quotes,
+        )
+        values: list[list[object]] = [[p.probability for p in predictions], [p.sarcastic for p in predictions]]
+        if self._with_sentiment:
+            values += [[p.literal_sentiment for p in predictions], [p.intended_sentiment for p in predictions]]
+        if request.explain:
+            values.append(list(map(_cues_cell, texts, predictions)))
+            # A passage from the middle of a text mustn't become a formula by standing first in a cell.
+            values.append([p.passage and p.passage.lstrip(_FORMULA_OPENERS) for p in predictions])
+        return values
+
+    def _own_sentiments(self, batch: Batch, rows_before: int) -> list[float | None]:
+        if self._own_index is None or self._request.sentiment_range is None:
+            return []
+        name, (worst, best) = str(self._request.sentiment_column), self._request.sentiment_range
+        scaled: list[float | None] = []
+        for row, value in enumerate(batch.column(self._own_index), rows_before + 1):
+            number = to_number(value, name, row)
+            if number is not None and not min(worst, best) <= number <= max(worst, best):
+                raise DeadpanError(
+                    f"Column {name!r} holds {number:g} in data row {row:,}, outside {worst:g} to {best:g}. "
+                    "Correct --sentiment-range."
+                )
+            scaled.append(None if number is None else round(2 * (number - worst) / (best - worst) - 1, 6))
+        return scaled

@@ -1,0 +1,30 @@
+"""What to score, and which columns to add."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Literal
+
+from deadpan.errors import DeadpanError
+from deadpan.tables.table import ReadOptions
+
+
+@dataclass(frozen=True)
+class Request:
+    reading: ReadOptions
+    context_column: str | None = None
+    strip_quotes: bool = False
+    explain: bool | Literal["flagged"] = False
+    sentiment: bool = False
+    sentiment_column: str | None = None
+    sentiment_range: tuple[float, float] | None = None
+    prefix: str = ""
+    escape_formulas: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.sentiment_column is None) != (self.sentiment_range is None):
+            raise DeadpanError(
+                "--sentiment-column and --sentiment-range go together. The range is your tool's most negative "
+                "and most positive score, as in --sentiment-range 0 1."
+            )
+        if (ends := self.sentiment_range) and (ends[0] == ends[1] or not isfinite(ends[1] - ends[0])):
+            raise DeadpanError("--sentiment-range takes two different numbers, as in --sentiment-range 0 1.")

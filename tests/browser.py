@@ -1,0 +1,45 @@
+"""Headless Chromium, with the few helpers that the tests share."""
+
+import os
+
+from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
+
+QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+
+
+class Browser(webdriver.Chrome):
+    def __init__(self, binary, driver):
+        options = webdriver.ChromeOptions()
+        options.binary_location = binary
+        as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium has no sandbox for root
+        for flag in [
+            "--headless",
+            "--disable-gpu",
+            "--disable-dev-shm-usage",
+            *QUIET.split(),
+            *["--no-sandbox"] * as_root,
+        ]:
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        super().__init__(options, webdriver.ChromeService(driver))
+
+    def open(self, url, width=1000):
+        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        self.get("about:blank")
+        self.errors()
+        self.get(url)
+
+    def find(self, selector):
+        return self.find_element("css selector", selector)
+
+    def shown(self, selector):
+        WebDriverWait(self, 60, 0.05).until(lambda _: self.find(selector).is_displayed())
+        return self.find(selector)
+
+    def errors(self):
+        return [entry["message"] for entry in self.get_log("browser") if entry["level"] in ("SEVERE", "WARNING")]
+
+    def scrolls_sideways(self):
+        return self.execute_script("return document.documentElement.scrollWidth > innerWidth")

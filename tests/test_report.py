@@ -1,0 +1,166 @@
+import re
+from pathlib import Path
+
+import pytest
+from sentences import FOREIGN, PLAIN, SARCASM, TEXTS
+from table_files import read, write
+
+MARKUP = '<img src=x onerror="document.title=1">'
+
+
+def export(path, rows=400):
+    """Every fourth row is sarcastic, and all of those are in the north."""
+    table = [["Review", "Region", "Stars", "Date", "truth"]]
+    for row in range(rows):
+        sarcastic = row % 4 == 0
+        text = f"{SARCASM if sarcastic else PLAIN} Order {row}."
+        table.append(
+            [
+                text,
+                ["North", "south", " north", "SOUTH"][row % 4],
+                5 - 4 * sarcastic,
+                f"2024-0{row % 3 + 1}-15",
+                sarcastic,
+            ]
+        )
+    return write(path, table)
+
+
+@pytest.fixture
+def scored(run, tmp_path):
+    run("predict", export(tmp_path / "in.csv"), "-o", "scored.csv")
+    return "scored.csv"
+
+
+def words(path="report.html"):
+    return " ".join(re.sub(r"<style>.*</style>|<[^>]*>", " ", Path(path).read_text("utf-8"), flags=re.S).split())
+
+
+def label(path):
+    header, *rows = read(Path(path))
+    write(Path(path), [header, *([*row[:-1], "yes" if SARCASM in row[-2] else "no"] for row in rows)])
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet", "xlsx"])
+def test_a_full_report(run, tmp_path, kind):
+    run("predict", export(tmp_path / "in.csv"), "-o", f"scored.{kind}")
+    flags = ["--by", "region", "--time-column", "date", "--rating-column", "stars"]
+    assert run("report", f"scored.{kind}", "-o", "report.html", *flags).code == 0
+    page = words()
+    assert "25% flagged 100 rows" in page and "needs a labelled sample" in page
+    assert "North 200 50%" in page and "south 200 0%" in page
+    assert "by week" in page and "2024-01-15 134 25%" in page
+    assert "Of 100 rows rated 2 or lower, 100 read as praise, and the detector flags 100" in page
+    assert "sarcastic complaints: 100." in page and "<mark>" in Path("report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_a_labelled_sample_gives_the_true_share(run, scored, kind):
+    run("sample", scored, "-o", f"sheet.{kind}", "-n", 100)
+    label(f"sheet.{kind}")
+    header, *rows = read(Path(scored))
+    write(Path(scored), [header, *sorted(rows)])  # row numbers no longer match
+    result = run("report", scored, "-o", "report.html", "--labels", f"sheet.{kind}", "--by", "region")
+    share, low, high = map(int, re.search(r"(\d+)% \(95% interval (\d+)% to (\d+)%\), from 100", result.err).groups())
+    assert abs(share - 25) <= 1 and 19 <= low < 25 < high <= 31
+    assert "rests on 100 labelled rows" in words() and "needs a labelled sample" not in words()
+
+
+def test_labels_may_stand_in_the_scored_file(run, scored):
+    assert (
+        "25% (95% interval 21% to 29%), from 400"
+        in run("report", scored, "-o", "r.html", "--label-column", "truth").err
+    )
+
+
+def test_unsound_samples_are_refused(run, scored, tmp_path):
+    run("sample", scored, "-o", "uncertain.csv", "--for", "training", "-n", 40)
+    run("sample", scored, "-o", "blank.csv")
+    label("uncertain.csv")
+    write(tmp_path / "other.csv", [["text", "label"], *([text, 0] for text in TEXTS)])
+    for sheet, message in [("uncertain.csv", "aren't random"), ("blank.csv", "Only 0"), ("other.csv", "aren't in the")]:
+        result = run("report", scored, "-o", "report.html", "--labels", sheet)
+        assert result.code == 2 and message in result.err and not Path("report.html").exists()
+
+
+def test_other_languages_and_blanks_are_left_out(run, tmp_path):
+    run(
+        "predict",
+        write(tmp_path / "in.csv", [["id", "text"], *enumerate([PLAIN, SARCASM, "", *FOREIGN])]),
+        "-o",
+        "scored.csv",
+    )
+    run("report", "scored.csv", "-o", "report.html")
+    assert "2 of 9 rows counted. Not scored: 1. Not English, and left out: 6." in words()
+    assert "50% flagged" in words()
+
+
+def test_the_estimate_ignores_the_threshold_and_base_rate(run, scored):
+    run("predict", "in.csv", "-o", "moved.csv", "--threshold", 0.99, "--base-rate", 0.02, "--prefix", "my_")
+    one, other = (run("report", path, "-o", "report.html").err.splitlines()[-2] for path in (scored, "moved.csv"))
+    assert one == other and one.startswith("Estimated")
+
+
+def test_a_file_without_its_record_is_checked_against_the_model(run, tmp_path):
+    Path("piped.csv").write_text(run("predict", export(tmp_path / "in.csv", 20), "--model", "fast").out, newline="")
+    assert "--model" in run("report", "piped.csv", "-o", "report.html").err
+    assert run("report", "piped.csv", "-o", "report.html", "--model", "fast").code == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["in.csv"], "Score the file first"),
+        (["scored.csv", "--by", "nope"], "no column 'nope'"),
+        (["scored.csv", "--time-column", "region"], "--time-format"),
+        (["scored.csv", "--rating-column", "region"], "not a number"),
+        (["scored.csv", "--rating-column", "sarcasm_probability"], "--low-rating"),
+        (["scored.csv", "--threshold", "0.9"], "score it again"),
+        (["scored.csv", "-o", "scored.csv"], ".html"),
+    ],
+)
+def test_bad_requests_exit_2(run, scored, arguments, message):
+    result = run("report", "-o", "report.html", *arguments)
+    assert result.code == 2 and message in result.err
+
+
+def test_many_groups_are_folded(run, scored):
+    run("report", scored, "-o", "report.html", "--by", "review")
+    assert "(370 more, together) 370" in words()
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_users_text_stays_text_in_a_browser(run, tmp_path, browser, width):
+    rows = [["text", MARKUP], [f"{SARCASM} {MARKUP} </blockquote>{{{{ 7 * 7 }}}} {'w' * 200} /s", MARKUP], [PLAIN, "b"]]
+    run("predict", write(tmp_path / "in.csv", rows), "-o", "a&amp;b.csv")
+    run("report", "a&amp;b.csv", "-o", "report.html", "--by", MARKUP)
+    browser.open((tmp_path / "report.html").as_uri(), width)
+    assert browser.title == "Sarcasm in a&amp;b.csv" and not browser.find_elements("css selector", "img, script")
+    assert (
+        browser.find("#strongest blockquote").text == rows[1][0] and browser.find(".groups h2").text == f"By {MARKUP}"
+    )
+    assert not browser.scrolls_sideways() and browser.errors() == []
+
+
+def test_a_sheet_holds_rows_of_the_input_and_no_scores(run, scored):
+    run("sample", scored, "-o", "sheet.csv", "-n", 50, "--context-column", "region")
+    header, *rows = read(Path("sheet.csv"))
+    assert header == ["source_row", "drawn", "context", "text", "label"] and len({row[0] for row in rows}) == 50
+    assert all(text.endswith(f"Order {int(number) - 1}.") and not blank for number, _, _, text, blank in rows)
+    assert "may hold labels" in run("sample", scored, "-o", "sheet.csv").err
+    assert run("sample", scored, "-o", "-").out == run("sample", scored, "-o", "-").out
+    assert run("sample", scored, "-o", "-").out != run("sample", scored, "-o", "-", "--seed", 1).out
+
+
+def test_a_sheet_skips_what_a_report_would_and_escapes_formulas(run, tmp_path):
+    result = run("sample", write(tmp_path / "in.csv", [["text"], *zip(["=1+1 is what", "", *FOREIGN])]), "-o", "-")
+    assert [row["text"] for row in result.rows] == ["'=1+1 is what"] and "all there are" in result.err
+
+
+@pytest.mark.parametrize("model", ["default", "fast"])
+def test_rows_for_training_are_distinct_and_near_the_threshold(run, tmp_path, model):
+    path = write(tmp_path / "in.csv", [["text"], *zip(TEXTS * 3)])
+    scores = {row["text"]: float(row["sarcasm_probability"]) for row in run("predict", path, "--model", model).rows}
+    ranked = sorted(scores, key=scores.get)
+    rows = run("sample", path, "-o", "-", "--for", "training", "-n", 5, "--model", model, "--threshold", 0.999).rows
+    assert len({row["text"] for row in rows} & set(ranked[-15:])) == 5
