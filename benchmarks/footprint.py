@@ -31,8 +31,11 @@ def write_rows(path: Path, count: int) -> None:
     rng = random.Random(0)
     with path.open("w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["id", "text"])
-        writer.writerows([row, f"{' '.join(rng.choices(WORDS, k=rng.randint(4, 24)))}, {row}."] for row in range(count))
+        writer.writerow(["id", "shop", "day", "stars", "text"])
+        for row in range(count):
+            day = f"2024-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
+            text = f"{' '.join(rng.choices(WORDS, k=rng.randint(4, 24)))}, {row}."
+            writer.writerow([row, rng.randrange(50), day, rng.randint(1, 5), text])
 
 
 def main() -> None:
@@ -43,6 +46,11 @@ def main() -> None:
             write_rows(Path(folder, "in.csv"), count)
             seconds, peak = measure("predict", Path(folder, "in.csv"), "-o", Path(folder, "out.csv"), "--model", "fast")
             print(f"fast on {count:,} rows: {seconds:.0f} s, peak {peak:.0f} MiB")
+        write_rows(Path(folder, "in.csv"), 1_000_000)
+        measure("predict", Path(folder, "in.csv"), "-o", Path(folder, "out.csv"), "--model", "fast")
+        flags = ["--by", "shop", "--time-column", "day", "--rating-column", "stars"]
+        seconds, peak = measure("report", Path(folder, "out.csv"), "-o", page := Path(folder, "report.html"), *flags)
+        print(f"report on 1,000,000 rows: {seconds:.0f} s, peak {peak:.0f} MiB, {page.stat().st_size / 1e3:.0f} kB")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,127 @@
+"""How well explanations, intended sentiment, long texts and adapting work, on development data.
+
+python benchmarks/insight.py CORPORA [MODEL]
+"""
+
+import csv
+import random
+import re
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+import deadpan
+
+Rows = list[dict[str, str]]
+DRAWS = 5
+
+
+def read(path: Path) -> Rows:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def column(rows: Rows, name: str) -> list[str]:
+    return [row[name] for row in rows]
+
+
+def without(text: str, spans: list[tuple[int, int]]) -> str:
+    for start, end in sorted(spans, reverse=True):
+        text = text[:start] + text[end:]
+    return text if text.strip() else "."
+
+
+def deletions(detector: deadpan.Detector, rows: Rows) -> None:
+    rng = random.Random(0)
+    predictions = detector.predict(column(rows, "text"), column(rows, "context"), explain="flagged")
+    flagged = [(row, prediction) for row, prediction in zip(rows, predictions, strict=True) if prediction.sarcastic]
+    versions: list[list[str]] = [[], []]
+    for row, prediction in flagged:
+        text, spans = row["text"], [span[:2] for span in prediction.spans]
+        words = [word.span() for word in re.finditer(r"\S+", text)]
+        count = sum(len(text[start:end].split()) for start, end in spans)
+        versions[0].append(without(text, spans))
+        versions[1].append(without(text, rng.sample(words, min(count, len(words)))))
+    before = np.mean([prediction.probability for _, prediction in flagged])
+    contexts = [row["context"] for row, _ in flagged]
+    key, other = (before - np.mean([p.probability for p in detector.predict(texts, contexts)]) for texts in versions)
+    print(
+        f"Deleting from {len(flagged):,} flagged texts: highlights -{key:.3f}, random -{other:.3f}, {key / other:.1f} times"
+    )
+
+
+def cost(detector: deadpan.Detector, tweets: list[str]) -> None:
+    def seconds(explain: bool) -> float:
+        start = time.perf_counter()
+        detector.predict(tweets, explain=explain)
+        return time.perf_counter() - start
+
+    print(f"Explaining tweets: {median(seconds(True) / seconds(False) for _ in range(3)):.0f} times scoring them")
+
+
+def signs(detector: deadpan.Detector, name: str, texts: list[str], truth: list[float]) -> None:
+    pairs = [(p.literal_sentiment, p.intended_sentiment) for p in detector.predict(texts, sentiment=True)]
+    kept = [(*pair, sign) for pair, sign in zip(pairs, truth, strict=True) if pair[0] and sign]
+    literal, intended, wanted = np.sign(kept).T
+    print(
+        f"Right sign on {len(kept)} {name}: literal {np.mean(literal == wanted):.1%}, intended {np.mean(intended == wanted):.1%}"
+    )
+
+
+def lengths(detector: deadpan.Detector, reviews: Rows) -> None:
+    reviews = sorted(reviews, key=lambda row: len(row["text"]))
+    flags = np.array([p.sarcastic for p in detector.predict(column(reviews, "text"))])
+    sarcastic = np.array(column(reviews, "label")) == "1"
+    for name, rows in (("sincere", ~sarcastic), ("sarcastic", sarcastic)):
+        thirds = ", ".join(f"{third.mean():.0%}" for third in np.array_split(flags[rows], 3))
+        print(f"Flagged of {rows.sum()} {name} reviews, from the shortest third to the longest: {thirds}")
+
+
+def adapting(model: str, rows: Rows, size: int) -> None:
+    gains, times = [], []
+    for draw in range(DRAWS):
+        rng = random.Random(draw)
+        contexts = sorted(set(column(rows, "context")))
+        rng.shuffle(contexts)
+        # Whole contexts go to one side, until they hold 400 rows.
+        cut = next(n for n in range(len(contexts)) if sum(row["context"] in contexts[:n] for row in rows) >= 400)
+        pool, others = ([row for row in rows if (row["context"] in contexts[:cut]) == side] for side in (True, False))
+        mine = rng.sample(pool, size)
+        while column(mine, "label").count("1") < 3:  # which training would refuse
+            mine = rng.sample(pool, size)
+        start = time.perf_counter()
+        adapted = deadpan.train(
+            column(mine, "text"), column(mine, "label"), contexts=column(mine, "context"), settings={"model": model}
+        )
+        times.append(time.perf_counter() - start)
+        held_out = [column(others, name) for name in ("text", "label", "context")]
+        gains.append(
+            deadpan.evaluate(adapted, *held_out).auroc - deadpan.evaluate(deadpan.load(model), *held_out).auroc
+        )
+    print(
+        f"Adapting on {size} rows: AUROC {np.mean(gains):+.3f} ({min(gains):+.3f} to {max(gains):+.3f}), {max(times):.1f} s"
+    )
+
+
+def main(corpora: Path, model: str = "default") -> None:
+    detector = deadpan.load(model)
+    dev = {name: read(corpora / "dev" / f"{name}.csv") for name in ("reddit", "conversations", "reviews", "ordinary")}
+    deletions(detector, dev["reddit"] + dev["conversations"] + dev["reviews"])
+    cost(detector, column(read(corpora / "isarcasm" / "train.En.csv")[::5], "tweet"))
+    polar = read(corpora / "sentiment" / "polarity.csv")
+    signs(
+        detector, "polarity rows", column(polar, "text"), [1 if row["polarity"] == "positive" else -1 for row in polar]
+    )
+    rated = [row for row in dev["ordinary"] if row["rating"]]
+    signs(detector, "rated ordinary rows", column(rated, "text"), [float(row["rating"]) for row in rated])
+    lengths(detector, dev["reviews"])
+    if model != "fast":
+        for size in (400, 30):
+            adapting(model, dev["conversations"], size)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), *sys.argv[2:])

@@ -1,0 +1,104 @@
+"""Scoring a Spark DataFrame. This needs the `spark` extra, and Deadpan installed on the executors."""
+
+import hashlib
+import secrets
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from os import PathLike
+from typing import Any, NamedTuple
+
+import msgspec
+
+from deadpan.detector import Detector, load
+from deadpan.errors import DeadpanError, require_extra
+from deadpan.models.folder import SHIPPED_MODELS
+from deadpan.models.manifest import Manifest
+from deadpan.models.scorer import Scorer
+from deadpan.scoring.columns import Additions
+from deadpan.scoring.request import Request
+from deadpan.tables.table import Batch, ReadOptions
+
+__all__ = ["score"]
+
+_SPARK_TYPES = {float: "double", bool: "boolean", str: "string"}
+_KEPT_MODELS = 2
+_loaded: dict[tuple[str, int], Scorer] = {}  # in a worker, which Spark reuses from task to task
+
+
+class _Parcel(NamedTuple):
+    """A detector on its way to the executors. They hold the files of a shipped model already."""
+
+    name: str
+    manifest: Manifest
+    files: Mapping[str, bytes] | None
+
+    def open(self, threads: int) -> Detector:
+        weights = msgspec.json.encode([self.manifest.architecture, self.manifest.files])
+        if (key := (hashlib.sha256(weights).hexdigest(), threads)) not in _loaded:
+            if len(_loaded) == _KEPT_MODELS:
+                del _loaded[next(iter(_loaded))]
+            _loaded[key] = self._scorer(threads)
+        return Detector(self.name, self.manifest, _loaded[key])
+
+    def _scorer(self, threads: int) -> Scorer:
+        if self.files is not None:
+            return Scorer(self.manifest.architecture, self.files, threads)
+        shipped = load(self.name, threads=threads)
+        if shipped._manifest.files != self.manifest.files:
+            raise DeadpanError("An executor has another version of Deadpan than the driver. Install the same on all.")
+        return shipped._scorer
+
+
+def score(
+    frame: Any,
+    text_column: str = "text",
+    *,
+    context_column: str | None = None,
+    model: str | PathLike[str] = "default",
+    threshold: float | None = None,
+    base_rate: float | None = None,
+    explain: bool = False,
+    sentiment: bool = False,
+    strip_quotes: bool = False,
+    prefix: str = "",
+) -> Any:
+    """The frame with the columns that `deadpan predict` adds. A model folder need only exist on the driver."""
+    require_extra("spark", "deadpan.spark", "pyspark", "pandas")
+    import pandas as pd
+    from pyspark import TaskContext
+    from pyspark.sql import functions
+    from pyspark.sql.pandas.functions import pandas_udf
+
+    detector = load(model, threshold, base_rate)
+    parcel = _Parcel(detector.name, detector._manifest, None if model in SHIPPED_MODELS else detector._scorer.files)
+    reading = ReadOptions(text_columns=[text_column])
+    request = Request(reading, context_column, strip_quotes, "flagged" if explain else False, sentiment, prefix=prefix)
+    planned = Additions(detector, request, frame.columns, merged=False)
+    sent = [*planned.selection.text_names, *filter(None, [planned.selection.context_name])]
+    for name in sent:
+        if (kind := frame.schema[name].dataType.typeName()) in ("array", "map", "struct", "binary"):
+            raise DeadpanError(f"Column {name!r} is of type {kind}. Give one that holds a text in each row.")
+    fields = [f"c{index}" for index in range(len(planned.columns))]
+    on_worker = replace(
+        request, reading=ReadOptions(text_columns=["text"]), context_column="context" if context_column else None
+    )
+
+    def add(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        task = TaskContext.get()
+        additions = Additions(parcel.open(task.cpus() if task else 1), on_worker, ["text", "context"], merged=False)
+        for rows in batches:
+            batch = Batch(rows.astype(object).where(rows.notna(), None).to_numpy().tolist())
+            values = additions.values(batch, additions.selection.texts(batch), 0)
+            yield pd.DataFrame(dict(zip(fields, values, strict=True)), dtype=object)
+
+    # Only the text crosses into Python. Unmarked, the function could be run again for each column or filter.
+    schema = ", ".join(f"{field} {_SPARK_TYPES[c.kind]}" for field, c in zip(fields, planned.columns, strict=True))
+    scorer = pandas_udf(add, schema).asNondeterministic()  # type: ignore[call-overload]
+    inputs = [
+        frame[f"`{name.replace('`', '``')}`"].cast("string").alias(role)
+        for name, role in zip(sent, ["text", "context"], strict=False)
+    ]
+    result = f"deadpan_{secrets.token_hex(4)}"
+    scored = frame.withColumn(result, scorer(functions.struct(*inputs)))
+    added = (scored[result][field].alias(column.name) for field, column in zip(fields, planned.columns, strict=True))
+    return scored.select("*", *added).drop(result)
