@@ -48,9 +48,7 @@ def deletions(detector: deadpan.Detector, rows: Rows) -> None:
     before = np.mean([prediction.probability for _, prediction in flagged])
     contexts = [row["context"] for row, _ in flagged]
     key, other = (before - np.mean([p.probability for p in detector.predict(texts, contexts)]) for texts in versions)
-    print(
-        f"Deleting from {len(flagged):,} flagged texts: highlights -{key:.3f}, random -{other:.3f}, {key / other:.1f} times"
-    )
+    print(f"{len(flagged):,} flagged texts: -{key:.3f} without highlights, -{other:.3f} without random words")
 
 
 def cost(detector: deadpan.Detector, tweets: list[str]) -> None:
@@ -66,9 +64,7 @@ def signs(detector: deadpan.Detector, name: str, texts: list[str], truth: list[f
     pairs = [(p.literal_sentiment, p.intended_sentiment) for p in detector.predict(texts, sentiment=True)]
     kept = [(*pair, sign) for pair, sign in zip(pairs, truth, strict=True) if pair[0] and sign]
     literal, intended, wanted = np.sign(kept).T
-    print(
-        f"Right sign on {len(kept)} {name}: literal {np.mean(literal == wanted):.1%}, intended {np.mean(intended == wanted):.1%}"
-    )
+    print(f"Right sign, {len(kept)} {name}: {np.mean(literal == wanted):.1%} to {np.mean(intended == wanted):.1%}")
 
 
 def lengths(detector: deadpan.Detector, reviews: Rows) -> None:
@@ -101,9 +97,7 @@ def adapting(model: str, rows: Rows, size: int) -> None:
         gains.append(
             deadpan.evaluate(adapted, *held_out).auroc - deadpan.evaluate(deadpan.load(model), *held_out).auroc
         )
-    print(
-        f"Adapting on {size} rows: AUROC {np.mean(gains):+.3f} ({min(gains):+.3f} to {max(gains):+.3f}), {max(times):.1f} s"
-    )
+    print(f"Adapting on {size} rows: AUROC {np.mean(gains):+.3f} (least {min(gains):+.3f}), {max(times):.1f} s")
 
 
 def main(corpora: Path, model: str = "default") -> None:

@@ -93,9 +93,7 @@ def main(path: Path) -> None:
     rates = {flag: median(rate for rate, _, _ in results) for flag, results in runs.items()}
     for flag, results in runs.items():
         latencies = [latency for _, own, _ in results for latency in own]
-        print(
-            f"{flag:11}{rates[flag]:6,.0f} a second, {rates[flag] / rates['--no-merge']:.2f} times, {describe(latencies)}"
-        )
+        print(f"{flag:11}{rates[flag]:6,.0f}/s, {rates[flag] / rates['--no-merge']:.2f} times, {describe(latencies)}")
 
     with server() as (port, pid):
         _, _, early = asyncio.run(drive(port, requests, 10 * CLIENTS, REQUESTS))

@@ -64,3 +64,23 @@ def browser():
     binary = need("Browser tests need Chromium", "chromium", "chromium-browser", "google-chrome")
     with Browser(binary, need("Browser tests need Chromium's driver", "chromedriver")) as opened:
         yield opened
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("DEADPAN_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def tiny_tagger(monkeypatch):
+    from stand_ins import tagger
+
+    monkeypatch.setattr("deadpan.features.tagger.load_tagger", tagger)
+
+
+@pytest.fixture
+def paper_settings(tiny_encoder, tiny_tagger, tmp_path):
+    """For each of the papers' recipes, settings with which it learns the made-up sentences in a moment."""
+    from stand_ins import paper_settings
+
+    return paper_settings(tiny_encoder, tmp_path)

@@ -15,6 +15,7 @@ from deadpan.corpora.corpus import TrainingData
 from deadpan.corpora.labels import parse_labels
 from deadpan.features.characters import Characters
 from deadpan.features.cues import style_cues
+from deadpan.features.pretrained import Pretrained
 from deadpan.features.tokens import WindowMaker, pad
 from deadpan.recipes.registry import find_recipe
 from deadpan.recipes.user_data import corpus_of
@@ -83,7 +84,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, settings):
 
 
 def test_the_exported_encoder_agrees_with_pytorch(tiny_encoder):
-    network, tokenizer = load_pretrained(tiny_encoder, None, 0.0)
+    network, tokenizer = load_pretrained(Pretrained(tiny_encoder, None), 0.0)
     windows = WindowMaker(tokenizer, 64).windows(TEXTS, ["", TEXTS[0]] * 40)
     [exported] = onnxruntime.InferenceSession(export_encoder(network.eval(), windows, 64)).run(None, pad(windows))
     with torch.no_grad():
@@ -136,7 +137,7 @@ def test_the_train_command(run, labelled_csv, tiny_encoder):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--recipe", "nope"], "adapt, fine-tune, fast, default"),
+        (["--recipe", "nope"], "adapt, fine-tune, fast, default, hysard"),
         (["--set", "penalti=1"], "no setting 'penalti'"),
         (["--set", "penalty=-1"], "penalty"),
         (["--set", "penalty"], "NAME=VALUE"),

@@ -137,7 +137,7 @@ class Detector:
             )
             for row in chosen
         ]
-        for row, explanation in zip(chosen, explanations(self._logits, rows), strict=True):
+        for row, explanation in zip(chosen, explanations(self._logits, rows, self._scorer.reasons), strict=True):
             scored[row] = dataclasses.replace(scored[row], **explanation._asdict())
 
     def _add_sentiments(self, scored: list[Prediction], prepared: Prepared, own: list[float | None] | None) -> None:

@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from importlib.util import find_spec
 
+# The modules that show an extra to be installed.
+_TRAIN = ("torch", "transformers", "onnx", "platformdirs")
+EXTRAS = {"train": _TRAIN, "papers": (*_TRAIN, "gensim", "imblearn", "sklearn", "spacy")}
+
 
 class DeadpanError(ValueError):
     """Bad input. The message names the cause and the remedy."""

@@ -10,6 +10,7 @@ from deadpan.corpora.corpus import text_key
 from deadpan.detector import Detector, load
 from deadpan.errors import DeadpanError
 from deadpan.insight.language import is_foreign
+from deadpan.stats.odds import clipped_logits
 from deadpan.stats.reservoir import Reservoir
 from deadpan.tables.selection import TextSelection
 from deadpan.tables.table import Extended, Output, Table
@@ -64,8 +65,7 @@ def pick_for_training(detector: Detector, pool: list[Drawn], size: int, seed: in
     """Of the distinct texts that score nearest the threshold, ones that are unlike each other."""
     pool = list({text_key(drawn.words): drawn for drawn in pool}.values())
     prepared = prepare([drawn.words for drawn in pool], [drawn.context for drawn in pool])
-    probabilities = np.append(detector._probabilities(prepared), detector.threshold).clip(1e-6, 1 - 1e-6)
-    logits = np.log(probabilities / (1 - probabilities))
+    logits = clipped_logits(np.append(detector._probabilities(prepared), detector.threshold))
     uncertain = np.argsort(np.abs(logits[:-1] - logits[-1]), kind="stable")[: _CANDIDATES_PER_PICK * size]
     vectors = _meanings(detector, [prepared.texts[index][:PASSAGE_CHARACTERS] for index in uncertain])
     rng = np.random.default_rng(seed)

@@ -8,10 +8,14 @@ from typing import Annotated
 import typer
 
 from deadpan import __version__
+from deadpan.cli.audit import audit
+from deadpan.cli.bench import bench
 from deadpan.cli.check import check
 from deadpan.cli.console import tell
+from deadpan.cli.data import data
 from deadpan.cli.evaluate import evaluate
 from deadpan.cli.predict import predict
+from deadpan.cli.recipes import recipes
 from deadpan.cli.report import report
 from deadpan.cli.sample import sample
 from deadpan.cli.serve import serve
@@ -25,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, predict, report, sample, train, evaluate, serve):
+for command in (check, predict, report, sample, train, evaluate, serve, audit, recipes, data, bench):
     app.command()(command)
 
 

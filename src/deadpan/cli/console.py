@@ -24,9 +24,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def as_columns(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return without_controls("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
 def describe(detector: Detector) -> str:
     name = without_controls(detector.name)
-    return f"Model {name}, threshold {detector.threshold:g}, base rate {detector.base_rate:g}."
+    caveat = (
+        " It learned from votes and authors too, which only deadpan bench gives it." * detector._scorer.reads_metadata
+    )
+    return f"Model {name}, threshold {detector.threshold:g}, base rate {detector.base_rate:g}.{caveat}"
 
 
 def tell_columns(table: Table, selection: TextSelection) -> None:

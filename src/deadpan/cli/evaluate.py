@@ -1,5 +1,6 @@
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -7,6 +8,7 @@ from typer import Argument, Option
 from deadpan.cli import options
 from deadpan.cli.console import counted, describe, progress_bar, tell
 from deadpan.cli.labelled import open_labelled, tell_skipped
+from deadpan.cli.pages import check_page_target, write_page
 from deadpan.detector import load
 from deadpan.errors import DeadpanError
 from deadpan.evaluation import score_labelled
@@ -23,6 +25,8 @@ def evaluate(
     min_precision: Annotated[
         float | None, Option("--min-precision", help="Find the threshold that reaches this precision, such as 0.8.")
     ] = None,
+    page: Annotated[str | None, Option("--report", help="Also analyse the errors in this HTML page.")] = None,
+    by: Annotated[list[str] | None, Option("--by", help="There, compare the groups in this column.")] = None,
     model: options.Model = "default",
     text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
@@ -41,14 +45,23 @@ def evaluate(
     """Measure a model on labelled rows."""
     if min_precision is not None and not 0 < min_precision <= 1:
         raise DeadpanError(f"--min-precision takes a share, such as 0.8 for 80%, not {min_precision:g}.")
+    if page:
+        check_page_target(page)
+    elif by:
+        raise DeadpanError("--by adds a section to the page. Name the page with --report.")
     detector = load(model, threshold, base_rate, threads=threads)
     reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
     file = open_labelled(data, reading, context_column, label_column, strip_quotes)
+    groups = {name: file.column(name, "--by") for name in by or ()}
     with progress_bar() as show:
         show("Scoring", None)
         scored = score_labelled(detector, file.texts, file.labels, file.contexts)
     scores = scored.measured(detector.threshold)
     _warn(scores, detector.base_rate)
+    if page:
+        from deadpan.reports.errors import error_page
+
+        write_page(page, error_page(Path(data).name, detector, scored, groups))
     point = threshold_for_precision(scored.probabilities, scored.labels, min_precision) if min_precision else None
     if point and point.flagged < _FEW_ROWS:
         tell(f"That threshold flags only {counted(point.flagged, 'row')}, so expect less precision on new ones.")

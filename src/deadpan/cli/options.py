@@ -10,6 +10,7 @@ Model = Annotated[str, Option("--model", help="default, fast, or a model folder.
 Threshold = Annotated[float | None, Option("--threshold", help="Flag from this probability up, not the model's own.")]
 BaseRate = Annotated[float | None, Option("--base-rate", help="The share of sarcasm that you expect, such as 0.05.")]
 Threads = Annotated[int | None, Option("--threads", help="Use at most this many cores.")]
+Assignments = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a recipe's setting.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 TextColumns = Annotated[

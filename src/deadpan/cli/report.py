@@ -1,5 +1,3 @@
-import sys
-from pathlib import Path
 from typing import Annotated
 
 from msgspec.structs import replace
@@ -7,11 +5,10 @@ from typer import Argument, Option
 
 from deadpan.cli import options
 from deadpan.cli.console import counted, progress_bar, tell
+from deadpan.cli.pages import check_page_target, write_page
 from deadpan.detector import Detector, load
 from deadpan.errors import DeadpanError
 from deadpan.scoring.record import RECORD_SUFFIX, Record, read_record, record_of
-from deadpan.tables.atomic import check_writable, is_device_or_pipe, replace_on_success
-from deadpan.tables.formats import STANDARD_STREAM
 from deadpan.tables.table import ReadOptions
 
 
@@ -43,10 +40,10 @@ def report(
 ) -> None:
     """Say how much sarcasm a scored file holds, and where, in one HTML page."""
     from deadpan.reports.build import build_report
-    from deadpan.reports.page import percent
+    from deadpan.reports.rendering import percent
     from deadpan.reports.request import ReportRequest
 
-    _check_target(target)
+    check_page_target(target)
     saved = read_record(source)
     if saved and (not prefix or prefix == saved.prefix):
         if threshold not in (None, saved.threshold) or base_rate not in (None, saved.base_rate):
@@ -79,11 +76,6 @@ def report(
         )
     if detector and not reproduced:
         tell("Warning: some quoted rows now score differently, so the file or the model has changed since.")
-    if target == STANDARD_STREAM:
-        sys.stdout.buffer.write(html)
-    else:
-        with replace_on_success(Path(target)) as file:
-            file.write(html)
 
     share, (estimate, low, high) = findings.share, map(percent, findings.share.estimate)
     tell(f"Counted {share.rows:,} of {counted(findings.rows, 'row')}, of which {share.flagged:,} are flagged.")
@@ -93,17 +85,7 @@ def report(
         tell(f"Left out of the sample, with no label or no matching text: {counted(findings.labels_unused, 'row')}.")
     basis = f"from {share.labels:,} labels" if share.labels else "which on unfamiliar text needs --labels to be trusted"
     tell(f"Estimated share of sarcasm: {estimate} (95% interval {low} to {high}), {basis}.")
-    if target != STANDARD_STREAM:
-        tell(f"Wrote {target}.")
-
-
-def _check_target(target: str) -> None:
-    """A slip of the hand mustn't turn a table into a page."""
-    if target == STANDARD_STREAM:
-        return
-    check_writable(Path(target))
-    if Path(target).suffix.lower() not in (".html", ".htm") and not is_device_or_pipe(Path(target)):
-        raise DeadpanError(f"A report is an HTML page. Give -o a name that ends in .html, not {target!r}.")
+    write_page(target, html)
 
 
 def _scorer_of(record: Record, model: str | None, threads: int | None) -> Detector | None:

@@ -30,6 +30,7 @@ def serve(
     from deadpan.server.settings import Settings
 
     detector = load(model, threshold, base_rate, threads=threads)
+    detector.predict(["Warm up."])  # a public encoder is loaded at first use
     listener = listen(host, port)
     settings = Settings(
         max_texts=max_texts,

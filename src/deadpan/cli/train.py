@@ -7,28 +7,29 @@ from deadpan.cli import options
 from deadpan.cli.console import describe, progress_bar, tell
 from deadpan.cli.labelled import open_labelled, tell_skipped
 from deadpan.corpora.corpus import TrainingData
+from deadpan.corpora.leaks import Leak, find_leaks
 from deadpan.corpora.mixture import load_mixture
 from deadpan.detector import check_options
-from deadpan.errors import DeadpanError
 from deadpan.models.folder import check_replaceable
 from deadpan.models.manifest import Development
-from deadpan.recipes.config import read_config
-from deadpan.recipes.registry import find_recipe
-from deadpan.recipes.user_data import corpus_of
+from deadpan.recipes.config import parse_assignments, read_config
+from deadpan.recipes.registry import RECIPES, find_recipe
+from deadpan.recipes.user_data import big_enough
 from deadpan.stats.metrics import Evaluation
 from deadpan.tables.table import ReadOptions
 from deadpan.text.terminal import without_controls
 from deadpan.training.run import Run
 
 _CLEAR_GAIN = 0.005
+_SHOWN_LEAKS = 3
 
 
 def train(
     data: Annotated[str, Argument(metavar="DATA", help="A file of labelled rows, or the folder of a mixture.")],
     folder: Annotated[Path, Option("-o", "--output", help="The model folder to write.")],
-    recipe_name: Annotated[str | None, Option("--recipe", help="adapt, unless another is named.")] = None,
+    recipe_name: Annotated[str | None, Option("--recipe", help="adapt, or one of deadpan recipes.")] = None,
     config_path: Annotated[Path | None, Option("--config", help="A TOML file: recipe, settings, mixture.")] = None,
-    assignments: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")] = None,
+    assignments: options.Assignments = None,
     model: Annotated[str | None, Option("--model", help="The model to adapt, if not default.")] = None,
     text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
@@ -49,14 +50,16 @@ def train(
     check_replaceable(folder)
     config, mixture = read_config(config_path)
     flags = {"model": model, "threshold": threshold, "base_rate": base_rate}
-    settings = config.settings | _parse(assignments or []) | {k: v for k, v in flags.items() if v is not None}
+    settings = config.settings | parse_assignments(assignments or [])
+    settings |= {name: value for name, value in flags.items() if value is not None}
     recipe = find_recipe(recipe_name or config.recipe, settings)
     if mixture:
         rows = load_mixture(Path(data), mixture, recipe.settings.seed)
     else:
         reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
         file = open_labelled(data, reading, context_column, label_column, strip_quotes)
-        corpus = corpus_of(Path(data).name, file.texts, file.labels, file.contexts)
+        corpus = big_enough(file.corpus(Path(data).name, file.metadata() if recipe.reads_metadata else ()))
+        _warn_of_leaks(find_leaks(file))
         tell_skipped(len(file.texts) - len(corpus))
         rows = TrainingData([corpus])
 
@@ -67,16 +70,17 @@ def train(
         run = Run(threads, checkpoint, progress=lambda stage, done, total: show(stage, done / total))
         detector = recipe.train(rows, run, mixture.notes if mixture else "")
     detector.save(folder)
-    if recipe.keeps_checkpoint:
-        checkpoint.unlink(missing_ok=True)
+    if RECIPES[recipe.name].extra:  # no other recipe keeps any, so they would be of another run
+        run.clear_checkpoints()
     print(without_controls(_as_text(detector._manifest.development)))
     tell(f"{describe(detector)} Wrote {folder}.")
 
 
-def _parse(assignments: list[str]) -> dict[str, str]:
-    if malformed := [assignment for assignment in assignments if "=" not in assignment]:
-        raise DeadpanError(f"--set takes NAME=VALUE, such as seed=1, not {malformed[0]!r}.")
-    return dict(assignment.split("=", 1) for assignment in assignments)
+def _warn_of_leaks(leaks: list[Leak]) -> None:
+    for leak in leaks[:_SHOWN_LEAKS]:
+        tell(f"Warning: a possible leak of the label: {leak}.")
+    if len(leaks) > _SHOWN_LEAKS:
+        tell(f"deadpan audit lists all {len(leaks):,}.")
 
 
 def _as_text(development: Development) -> str:

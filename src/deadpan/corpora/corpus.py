@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from deadpan.corpora.labels import parse_labels
+from deadpan.features.metadata import Metadata
 from deadpan.stats.odds import Labels
 from deadpan.stats.splits import assign_folds
 from deadpan.text.inputs import Prepared, as_list, as_strings, check_same_length, prepare
@@ -41,6 +42,7 @@ class Corpus:
     labels: Labels
     weight: float = 1.0
     credit: str = ""
+    metadata: Sequence[Metadata] = ()
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -56,13 +58,15 @@ class Corpus:
             texts=[self.texts[row] for row in rows],
             contexts=[self.contexts[row] for row in rows],
             labels=self.labels[rows],
+            metadata=self.metadata and [self.metadata[row] for row in rows],
         )
 
     def keys(self) -> list[str]:
         return list(map(text_key, self.texts))
 
     def sha256(self) -> str:
-        return hashlib.sha256(json.dumps([self.texts, self.contexts, self.labels.tolist()]).encode()).hexdigest()
+        content = [self.texts, self.contexts, self.labels.tolist(), *self.metadata]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

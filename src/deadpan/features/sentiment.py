@@ -40,7 +40,12 @@ def word_valences(text: str) -> list[float]:
     return [valence for piece in _pieces(text) for valence in _analyser().polarity_scores(piece)]
 
 
+def vader_scores(text: str) -> list[float]:
+    """The negative, neutral and positive shares, and the compound score."""
+    scores = SentimentIntensityAnalyzer.score_valence(_analyser(), word_valences(text), text)
+    return [float(scores[name]) for name in ("neg", "neu", "pos", "compound")]
+
+
 def literal_sentiment(text: str) -> float:
     """From -1 to 1."""
-    scores = SentimentIntensityAnalyzer.score_valence(_analyser(), word_valences(text), text)
-    return float(scores["compound"]) or 0.0  # never -0.0
+    return vader_scores(text)[-1] or 0.0  # never -0.0

@@ -1,6 +1,6 @@
 """Why a text scored as it did, in terms of the text as it was given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,13 +37,16 @@ class Scored(NamedTuple):
     tag_weight: float | None  # what a label tag added to the log-odds, if one counted
 
 
-def explanations(logits: Logits, rows: Sequence[Scored]) -> Iterator[Explanation]:
+Reasons = Callable[[Sequence[str]], list[list[str]]]  # what a model itself says of each passage
+
+
+def explanations(logits: Logits, rows: Sequence[Scored], reasons: Reasons | None = None) -> Iterator[Explanation]:
     """Needs nothing of a model but its logits, so it serves every kind."""
     for start in range(0, len(rows), _CHUNK_TEXTS):
-        yield from _explain(logits, rows[start : start + _CHUNK_TEXTS])
+        yield from _explain(logits, rows[start : start + _CHUNK_TEXTS], reasons)
 
 
-def _explain(logits: Logits, rows: Sequence[Scored]) -> Iterator[Explanation]:
+def _explain(logits: Logits, rows: Sequence[Scored], reasons: Reasons | None) -> Iterator[Explanation]:
     cuts = [passage_spans(row.text) for row in rows]
     pairs = [(row.text[start:end], row.context) for row, own in zip(rows, cuts, strict=True) for start, end in own]
     scores = np.split(logits(*zip(*pairs, strict=True)), np.cumsum(list(map(len, cuts)))[:-1])
@@ -53,6 +56,8 @@ def _explain(logits: Logits, rows: Sequence[Scored]) -> Iterator[Explanation]:
     contexts = [row.context for row in rows]
 
     cues = named_cues(passages, contexts)
+    for named, own in zip(cues, reasons(passages) if reasons else (), strict=False):
+        named += own
     replies = [index for index, context in enumerate(contexts) if context]
     rises = whole[replies] - logits([passages[index] for index in replies], [""] * len(replies))
     for index, rise in zip(replies, rises, strict=True):

@@ -13,9 +13,15 @@ def pack(arrays: Arrays) -> bytes:
     return safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
 
 
-def unpack(content: bytes, shapes: dict[str, tuple[int, ...]]) -> dict[str, NDArray[np.float32]]:
+def unpack_all(content: bytes) -> Arrays:
     arrays = safetensors.numpy.load(content)
-    for name, shape in shapes.items():
-        if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
-            raise ValueError(f"array {name!r} should hold finite numbers in the shape {shape}")
+    if odd := [name for name, array in arrays.items() if not np.isfinite(array).all()]:
+        raise ValueError(f"array {odd[0]!r} should hold finite numbers")
+    return arrays
+
+
+def unpack(content: bytes, shapes: dict[str, tuple[int, ...]]) -> dict[str, NDArray[np.float32]]:
+    arrays = unpack_all(content)
+    if odd := [name for name, shape in shapes.items() if arrays[name].shape != shape]:
+        raise ValueError(f"array {odd[0]!r} should have the shape {shapes[odd[0]]}")
     return {name: arrays[name].astype(np.float32) for name in shapes}

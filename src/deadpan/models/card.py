@@ -54,7 +54,7 @@ def model_card(name: str, manifest: Manifest) -> str:
         ["Format and pipeline versions", f"{manifest.format_version}, {manifest.pipeline_version}"],
     ]
     if encoder := architecture.encoder:
-        facts.append(["Fine-tuned from", _literal(f"{encoder.name} {encoder.revision or ''}")])
+        facts.append(["Public encoder", _literal(f"{encoder.name} {encoder.revision or ''}")])
     data = [[_literal(d.name), f"{d.rows:,}", f"{d.sarcastic_rows:,}", _literal(d.credit)] for d in manifest.data]
     sections = [
         f"# {_literal(name)}: a Deadpan sarcasm model",

@@ -80,6 +80,8 @@ def read_folder(folder: Path, threads: int | None) -> tuple[Manifest, Scorer]:
         raise _damaged(folder, f"{quoted(changed)} doesn't match its checksum")
     try:
         return manifest, Scorer(manifest.architecture, files, threads)
+    except DeadpanError:  # a public encoder is missing
+        raise
     except Exception as error:  # tokenizers and ONNX Runtime raise nothing narrower
         raise _damaged(folder, f"its weights don't fit its settings ({error!r})") from error
 

@@ -72,5 +72,6 @@ class Manifest(Struct, frozen=True, kw_only=True):
     tag_probability: Rate | None  # the least probability of a text with a label tag; None ignores tags
     data: list[Fingerprint]
     development: Development
+    details: dict[str, Any] = {}  # what a recipe records of its training, such as curves
     notes: str = ""
     files: dict[str, str] = {}  # name -> SHA-256

@@ -1,9 +1,11 @@
 """From normalised texts of any length to one logit each."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from deadpan.features.metadata import Metadata
 from deadpan.models.manifest import Architecture
 from deadpan.models.runtimes import runtime_class
 from deadpan.stats.odds import Floats, log_mean_exp
@@ -23,14 +25,23 @@ class Scorer:
         """A runtime can't be pickled, so another process builds its own."""
         return Scorer, (self.architecture, self.files, self._threads)
 
-    def logits(self, texts: Sequence[str], contexts: Sequence[str]) -> Floats:
+    @property
+    def reads_metadata(self) -> bool:
+        return bool(self.architecture.options.get("metadata"))
+
+    def reasons(self, passages: Sequence[str]) -> list[list[str]]:
+        own = getattr(self.runtime, "reasons", None)
+        return own(passages) if own and passages else [[] for _ in passages]
+
+    def logits(self, texts: Sequence[str], contexts: Sequence[str], metadata: Sequence[Metadata] = ()) -> Floats:
         if not texts:
             return np.empty(0)
         split = list(map(passages, texts))
-        distinct: dict[tuple[str, str], int] = {}
+        besides = zip(contexts, metadata, strict=True) if metadata and self.reads_metadata else zip(contexts)
+        distinct: dict[tuple[Any, ...], int] = {}
         places = [
-            distinct.setdefault((passage, context), len(distinct))
-            for parts, context in zip(split, contexts, strict=True)
+            distinct.setdefault((passage, *beside), len(distinct))
+            for parts, beside in zip(split, besides, strict=True)
             for passage in parts
         ]
         pairs = list(distinct)

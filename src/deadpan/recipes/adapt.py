@@ -24,7 +24,7 @@ _CHUNK_PASSAGES = 2048
 
 class Settings(contract.Settings, frozen=True):
     model: str = "default"
-    penalty: Positive = 0.3
+    penalty: Positive = 1.0
 
 
 def _features(runtime: EncoderRuntime, examples: Examples, run: Run) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -23,6 +23,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     passage_sharpness: Positive = 1.0
 
 
+class Rule(NamedTuple):
+    """A paper's own map from logits to probabilities, and its threshold."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+    threshold: float = 0.5
+
+
 @dataclass(frozen=True)
 class Fitted:
     """A model before calibration, with logits for rows that it wasn't fitted on."""
@@ -30,6 +38,8 @@ class Fitted:
     scorer: Scorer
     trained_on: Sequence[Corpus]
     held_out: Sequence[tuple[Corpus, Floats]]
+    rule: Rule | None = None  # if None, both are chosen on the held-out rows
+    details: dict[str, Any] = field(default_factory=dict)
     # Of the model that this one was adapted from.
     inherited_data: Sequence[Fingerprint] = ()
     inherited_notes: str = ""

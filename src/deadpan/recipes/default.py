@@ -11,6 +11,7 @@ from msgspec import Meta
 from deadpan.corpora.corpus import TrainingData
 from deadpan.features.characters import Characters
 from deadpan.features.cues import CUE_NAMES, style_cues
+from deadpan.features.pretrained import best_device, pinned
 from deadpan.features.tokens import Window, WindowMaker, batches_by_tokens
 from deadpan.models.arrays import pack
 from deadpan.models.manifest import Architecture, Positive, PublicEncoder, Share
@@ -23,7 +24,6 @@ from deadpan.training.export import export_encoder
 from deadpan.training.network import Network, load_pretrained
 from deadpan.training.run import Run
 
-_MINILM = PublicEncoder("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
 _WINDOW = 256
 _LEAST_STEPS_PER_EPOCH = 20
 _SORTED_TOGETHER = 4096  # windows: enough for little padding, few enough for batches to differ between epochs
@@ -40,7 +40,7 @@ class Tuning(contract.Settings, frozen=True):
 
 
 class Settings(Tuning, frozen=True):
-    encoder: str = _MINILM.name
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     revision: str | None = None
 
 
@@ -84,7 +84,7 @@ def _epoch(examples: Examples, maker: WindowMaker, settings: Tuning, rng: np.ran
 def _train(
     network: Network, examples: Examples, batches: list[_Batch], settings: Tuning, identity: str, run: Run
 ) -> None:
-    device = loop.best_device()
+    device = best_device()
     network.to(device)
     labels, weights, offsets = (
         torch.tensor(values, dtype=torch.float32, device=device)
@@ -93,27 +93,29 @@ def _train(
     # Dividing by one size for all batches gives a short text the same say as a long one.
     mean_size = sum(len(batch.windows) for batch in batches) / len(batches)
 
-    def loss(batch: _Batch) -> torch.Tensor:
+    def losses(batch: _Batch) -> Iterator[torch.Tensor]:
         rows = [window.row for window in batch.windows]
         logits = network(batch.windows, batch.cues.to(device)) + offsets[rows]
         total = torch.nn.functional.binary_cross_entropy_with_logits(
             logits, labels[rows], weights[rows], reduction="sum"
         )
-        return total / mean_size
+        yield total / mean_size
 
     groups = [
         {"params": network.encoder.parameters()},
         {"params": network.head.parameters(), "lr": 5 * settings.learning_rate},
     ]
     optimiser = torch.optim.AdamW(groups, lr=settings.learning_rate, weight_decay=0.01, fused=True)
-    loop.fit(network, optimiser, batches, loss, loop.Schedule(0.06, settings.seed, identity), run)
+    loop.fit(
+        network, optimiser, batches, losses, loop.Schedule(settings.seed, identity, 0.06, decay=True, clip=1.0), run
+    )
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     torch.manual_seed(settings.seed)
-    revision = settings.revision or (_MINILM.revision if settings.encoder == _MINILM.name else None)
-    network, tokenizer = load_pretrained(settings.encoder, revision, settings.dropout)
-    return tune(Start(network, tokenizer, PublicEncoder(settings.encoder, revision)), data, settings, run)
+    encoder = pinned(settings.encoder, settings.revision)
+    network, tokenizer = load_pretrained(encoder, settings.dropout)
+    return tune(Start(network, tokenizer, PublicEncoder(*encoder)), data, settings, run)
 
 
 def tune(start: Start, data: TrainingData, settings: Tuning, run: Run) -> contract.Fitted:

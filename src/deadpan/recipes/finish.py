@@ -9,7 +9,7 @@ from deadpan.models.manifest import Calibration, Development, Fingerprint, Manif
 from deadpan.recipes.contract import Fitted, Settings
 from deadpan.stats.calibration import choose_threshold, fit_calibration, least_threshold, weights_at
 from deadpan.stats.metrics import measure
-from deadpan.stats.odds import Floats, sigmoid
+from deadpan.stats.odds import Floats, logit, sigmoid
 from deadpan.text import PIPELINE_VERSION
 
 _TAG_PROBABILITY = 0.95
@@ -21,18 +21,22 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
     if not labelled:
         raise DeadpanError("Too few rows were held out to calibrate on: they lack one class. Label more rows.")
     seen = np.concatenate([corpus.labels for corpus in fitted.trained_on])
-    base_rate = settings.base_rate or round(float(seen.mean()), 6)
+    seen_rate = round(float(seen.mean()), 6)
+    base_rate = settings.base_rate or seen_rate
 
     # Each set counts by its weight, whatever its size and its own share of sarcasm.
     weights = np.concatenate([corpus.weight * weights_at(base_rate, corpus.labels) for corpus, _ in labelled])
     labels = np.concatenate([corpus.labels for corpus, _ in labelled])
     pooled = np.concatenate([logits for _, logits in labelled])
-    slope, intercept = fit_calibration(pooled, labels, weights)
+    if rule := fitted.rule:
+        slope, intercept = rule.slope, rule.intercept + logit(base_rate) - logit(seen_rate)
+    else:
+        slope, intercept = fit_calibration(pooled, labels, weights)
 
     def probabilities(logits: Floats) -> Floats:
         return sigmoid(slope * logits + intercept)
 
-    threshold = choose_threshold(probabilities(pooled), labels, weights)
+    threshold = rule.threshold if rule else choose_threshold(probabilities(pooled), labels, weights)
     if settings.max_false_alarms and ordinary:
         everyday = probabilities(np.concatenate([logits for _, logits in ordinary]))
         threshold = max(threshold, least_threshold(everyday, settings.max_false_alarms))
@@ -63,6 +67,7 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
         tag_probability=_TAG_PROBABILITY,
         data=[*fingerprints, *fitted.inherited_data],
         development=development,
+        details=fitted.details,
         notes="\n\n".join(filter(None, [notes.strip(), fitted.inherited_notes])),
         files=checksums(fitted.scorer.files),
     )

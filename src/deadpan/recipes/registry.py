@@ -4,19 +4,50 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
+from typing import NamedTuple
 
 import msgspec
 
 from deadpan.corpora.corpus import TrainingData
 from deadpan.detector import Detector
-from deadpan.errors import DeadpanError, quoted, require_extra
-from deadpan.recipes.contract import Settings
+from deadpan.errors import EXTRAS, DeadpanError, quoted, require_extra
+from deadpan.features.cache import caching
+from deadpan.recipes.contract import Fitted, Settings
 from deadpan.recipes.finish import finish
 from deadpan.training.run import Run
 
-# Each is a module with `Settings` and `fit`, listed with the modules that it needs from the `train` extra.
-_NEURAL = ("torch", "transformers", "onnx")
-RECIPES = {"adapt": (), "fine-tune": _NEURAL, "fast": (), "default": _NEURAL}
+
+class Entry(NamedTuple):
+    settings: str  # a class in a module of this package, which also has `fit`
+    source: str
+    extra: str | None
+    needs: str
+    cost: str  # a rough guide, for 10,000 short texts on two cores
+
+
+_OWN, _HYSARD, _UNFREEZING = "Deadpan", "HYSARD", "Gradual unfreezing"
+_SANDOR, _SHARMA = "Šandor and Bagić Babac 2024", "Sharma et al. 2023"
+_TAGGER, _BASE = "en_core_web_sm", "bert-base-uncased or roberta-base"
+
+RECIPES = {
+    "adapt": Entry("adapt.Settings", _OWN, None, "", "seconds"),
+    "fine-tune": Entry("fine_tune.Settings", _OWN, "train", "", "minutes"),
+    "fast": Entry("fast.Settings", _OWN, None, "", "seconds"),
+    "default": Entry("default.Settings", _OWN, "train", "all-MiniLM-L6-v2", "minutes"),
+    "hysard": Entry("hysard.Settings", _HYSARD, "papers", f"all-roberta-large-v1, {_TAGGER}", "an hour"),
+    "roberta-large": Entry("end_to_end.RobertaLarge", _HYSARD, "train", "roberta-large", "half a day"),
+    "frozen-head": Entry("unfreezing.FrozenHead", _UNFREEZING, "train", _BASE, "minutes"),
+    "unfreeze-last": Entry("unfreezing.UnfreezeLast", _UNFREEZING, "train", _BASE, "half an hour"),
+    "gradual-unfreeze": Entry("unfreezing.GradualUnfreeze", _UNFREEZING, "train", _BASE, "hours"),
+    "logistic": Entry("sandor_linear.Logistic", _SANDOR, "papers", _TAGGER, "a minute"),
+    "ridge": Entry("sandor_linear.Ridge", _SANDOR, "papers", _TAGGER, "a minute"),
+    "sgd-svm": Entry("sandor_linear.SgdSvm", _SANDOR, "papers", _TAGGER, "a minute"),
+    "linear-svc": Entry("sandor_linear.LinearSvc", _SANDOR, "papers", _TAGGER, "a minute"),
+    "bilstm": Entry("sandor_bilstm.Plain", _SANDOR, "papers", _TAGGER, "a minute"),
+    "bilstm-features": Entry("sandor_bilstm.WithFeatures", _SANDOR, "papers", _TAGGER, "a minute"),
+    "bert": Entry("end_to_end.Bert", _SANDOR, "train", "bert-base-uncased", "half an hour"),
+    "fuzzy": Entry("fuzzy.Settings", _SHARMA, "papers", "bert-base-uncased, GloVe, Word2Vec", "minutes"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,24 +59,34 @@ class Recipe:
     module: ModuleType
 
     @property
-    def keeps_checkpoint(self) -> bool:
-        return "torch" in RECIPES[self.name]
+    def reads_metadata(self) -> bool:
+        return bool(getattr(self.settings, "metadata", False))
+
+    def fit(self, data: TrainingData, run: Run) -> Fitted:
+        with caching(run.progress):
+            fitted: Fitted = self.module.fit(data, self.settings, run)
+        return fitted
+
+    def detector(self, fitted: Fitted, notes: str = "") -> Detector:
+        return Detector(self.name, finish(self.name, self.settings, fitted, notes), fitted.scorer)
 
     def train(self, data: TrainingData, run: Run, notes: str = "") -> Detector:
-        fitted = self.module.fit(data, self.settings, run)
-        return Detector(self.name, finish(self.name, self.settings, fitted, notes), fitted.scorer)
+        return self.detector(self.fit(data, run), notes)
 
 
 def find_recipe(name: str | None, overrides: Mapping[str, object]) -> Recipe:
     name = name or "adapt"
     if name not in RECIPES:
         raise DeadpanError(f"There is no recipe {name!r}. The recipes are: {', '.join(RECIPES)}.")
-    require_extra("train", f"The recipe {name}", *RECIPES[name])
-    module = import_module(f"{__package__}.{name.replace('-', '_')}")
-    known = module.Settings.__struct_fields__
-    if unknown := [key for key in overrides if key not in known]:
-        raise DeadpanError(f"The recipe {name} has no setting {quoted(unknown)}. It has: {', '.join(known)}.")
+    if extra := RECIPES[name].extra:
+        require_extra(extra, f"The recipe {name}", *EXTRAS[extra])
+    module_name, class_name = RECIPES[name].settings.split(".")
+    module = import_module(f"{__package__}.{module_name}")
+    kind = getattr(module, class_name)
+    if unknown := [key for key in overrides if key not in kind.__struct_fields__]:
+        known = ", ".join(kind.__struct_fields__)
+        raise DeadpanError(f"The recipe {name} has no setting {quoted(unknown)}. It has: {known}.")
     try:
-        return Recipe(name, msgspec.convert(overrides, module.Settings, strict=False), module)
+        return Recipe(name, msgspec.convert(overrides, kind, strict=False), module)
     except msgspec.ValidationError as error:
         raise DeadpanError(f"A setting of the recipe {name} is not valid: {error}.") from error

@@ -16,8 +16,11 @@ def corpus_of(
     name: str, texts: Iterable[object], labels: Iterable[object], contexts: Iterable[object] | None
 ) -> Corpus:
     prepared, truth = prepare_labelled(texts, labels, contexts)
-    require_both_classes(truth, "Training")
-    corpus = Corpus(name, prepared.texts, prepared.contexts, truth)
+    return big_enough(Corpus(name, prepared.texts, prepared.contexts, truth))
+
+
+def big_enough(corpus: Corpus) -> Corpus:
+    require_both_classes(truth := corpus.labels, "Training")
     keys = np.array(corpus.keys(), dtype=object)
     sarcastic, plain = len(set(keys[truth])), len(set(keys[~truth]))
     if len(set(keys)) < MIN_TEXTS or min(sarcastic, plain) < MIN_TEXTS_PER_CLASS:

@@ -21,3 +21,9 @@ def log_mean_exp(values: Floats, counts: NDArray[np.intp], sharpness: float) -> 
     """A soft maximum of each consecutive group of `counts` values. Unlike a maximum, it doesn't grow with the count."""
     starts = np.cumsum(counts) - counts
     return np.asarray((np.logaddexp.reduceat(sharpness * values, starts) - np.log(counts)) / sharpness)
+
+
+def clipped_logits(probabilities: Floats) -> Floats:
+    """Finite even for 0 and 1."""
+    clipped = np.clip(probabilities, 1e-6, 1 - 1e-6)
+    return np.log(clipped / (1 - clipped))

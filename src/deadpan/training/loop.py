@@ -2,14 +2,14 @@
 
 import pickle
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 
 from deadpan.errors import DeadpanError
-from deadpan.tables.atomic import replace_on_success
+from deadpan.tables.atomic import remove_partials, replace_on_success
 from deadpan.training.run import Run
 
 Batch = TypeVar("Batch")
@@ -17,30 +17,55 @@ Batch = TypeVar("Batch")
 
 @dataclass(frozen=True)
 class Schedule:
-    """Learning rates rise over the share `warmup` of the steps, then fall linearly to zero."""
+    """Learning rates rise over the share `warmup` of the steps. With `decay`, they then fall linearly to zero."""
 
-    warmup: float
     seed: int
     identity: str  # of the data and settings: a checkpoint of any other run is not resumed
+    warmup: float = 0.0
+    decay: bool = False
+    clip: float | None = None
+    mixed_precision: bool = True
+
+    def share(self, step: int, total: int) -> float:
+        falling = (total - step) / max((1 - self.warmup) * total, 1) if self.decay else 1.0
+        return min((step + 1) / max(self.warmup * total, 1), falling, 1.0)
 
 
-def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+class Supervisor:
+    """What a recipe does between steps. This one does nothing. Its `state` is saved with each checkpoint."""
+
+    def __init__(self) -> None:
+        self.state: dict[str, Any] = {}
+
+    def before_step(self, step: int) -> float:
+        """Gives a factor for the learning rates."""
+        return 1.0
+
+    def after_step(self, step: int) -> bool:
+        """Tells whether to stop."""
+        return False
+
+    def finish(self) -> None:
+        pass
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def _half_precision(device: torch.device) -> torch.dtype | None:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else None
 
 
-def _resume(network: torch.nn.Module, optimiser: torch.optim.Optimizer, identity: str, run: Run) -> int:
+def learning_weights(network: torch.nn.Module, optimiser: torch.optim.Optimizer) -> dict[str, torch.Tensor]:
+    """Those that have taken a step. The others are as they were loaded, and needn't be saved."""
+    return {name: weight.detach() for name, weight in network.named_parameters() if optimiser.state.get(weight)}
+
+
+def _saved_state(identity: str, run: Run) -> dict[str, Any] | None:
     if run.checkpoint is None or not run.checkpoint.exists():
-        return 0
+        return None
+    remove_partials(run.checkpoint)
     try:
-        state = torch.load(run.checkpoint, map_location="cpu", weights_only=True)
+        state: dict[str, Any] = torch.load(run.checkpoint, map_location="cpu", weights_only=True)
     except (RuntimeError, pickle.UnpicklingError, EOFError) as error:
         raise DeadpanError(f"The checkpoint {run.checkpoint} is damaged. Delete it to start afresh.") from error
     if state["identity"] != identity:
@@ -48,42 +73,72 @@ def _resume(network: torch.nn.Module, optimiser: torch.optim.Optimizer, identity
             f"The checkpoint {run.checkpoint} is of a run with other data or settings. "
             "Delete it to start afresh, or name another folder with -o."
         )
-    network.load_state_dict(state["network"])
-    optimiser.load_state_dict(state["optimiser"])
-    return int(state["step"])
+    return state
 
 
 def fit(
     network: torch.nn.Module,
     optimiser: torch.optim.Optimizer,
     batches: Sequence[Batch],
-    loss: Callable[[Batch], torch.Tensor],
+    losses: Callable[[Batch], Iterable[torch.Tensor]],
     schedule: Schedule,
     run: Run,
-) -> None:
-    """Take a step for each of `batches`, which are those of all epochs in order."""
+    supervisor: Supervisor | None = None,
+) -> list[str]:
+    """Take a step for each of `batches`, which are those of all epochs in order. Gives the weights that changed.
+
+    A batch may yield its loss in parts, whose gradients add up.
+    """
+    supervisor = supervisor or Supervisor()
     device = next(network.parameters()).device
+    half = _half_precision(device) if schedule.mixed_precision else None
+    scaler = torch.amp.GradScaler(device.type, enabled=half is torch.float16)  # bfloat16 can't underflow
     peak_rates = [group["lr"] for group in optimiser.param_groups]
-    total = len(batches)
+    total, first = len(batches), 0
+    if state := _saved_state(schedule.identity, run):
+        network.load_state_dict(state["network"], strict=False)
+        supervisor.state = state["supervisor"]
+        if "step" not in state:  # it had finished
+            network.eval()
+            return list(state["network"])
+        optimiser.load_state_dict(state["optimiser"])
+        scaler.load_state_dict(state["scaler"])
+        first = state["step"]
+
+    def save(**more: object) -> None:
+        if run.checkpoint:
+            state = {"network": learning_weights(network, optimiser), "supervisor": supervisor.state}
+            with replace_on_success(run.checkpoint) as file:
+                torch.save(state | more | {"identity": schedule.identity}, file)
+
     saved_at = time.monotonic()
     network.train()
-    for step in range(_resume(network, optimiser, schedule.identity, run), total):
+    for step in range(first, total):
         torch.manual_seed(schedule.seed + step)  # dropout then needs no saved state
-        share = min((step + 1) / max(schedule.warmup * total, 1), (total - step) / ((1 - schedule.warmup) * total))
+        share = schedule.share(step, total) * supervisor.before_step(step)
         for group, peak in zip(optimiser.param_groups, peak_rates, strict=True):
-            group["lr"] = peak * min(share, 1)
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-            value = loss(batches[step])
-        if not value.isfinite():
-            raise DeadpanError(f"Training diverged at step {step + 1:,}. Lower learning_rate.")
-        value.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
+            group["lr"] = peak * share
+        parts = iter(losses(batches[step]))
+        while True:
+            with torch.autocast(device.type, half, enabled=half is not None):
+                if (loss := next(parts, None)) is None:
+                    break
+            if not loss.isfinite():
+                raise DeadpanError(f"Training diverged at step {step + 1:,}. Lower the learning rate.")
+            scaler.scale(loss).backward()
+        if schedule.clip:
+            scaler.unscale_(optimiser)
+            torch.nn.utils.clip_grad_norm_(network.parameters(), schedule.clip)
+        scaler.step(optimiser)
+        scaler.update()
         optimiser.zero_grad()
-        if run.checkpoint and (time.monotonic() - saved_at >= run.checkpoint_seconds or step + 1 == total):
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            with replace_on_success(run.checkpoint) as file:
-                torch.save(state | {"step": step + 1, "identity": schedule.identity}, file)
+        if supervisor.after_step(step):
+            break
+        if time.monotonic() - saved_at >= run.checkpoint_seconds:
+            save(optimiser=optimiser.state_dict(), scaler=scaler.state_dict(), step=step + 1)
             saved_at = time.monotonic()
         run.progress("Training", step + 1, total)
+    supervisor.finish()
     network.eval()
+    save()
+    return list(learning_weights(network, optimiser))

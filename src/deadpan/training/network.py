@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -12,6 +11,7 @@ from tokenizers import AddedToken, Tokenizer
 from deadpan.errors import DeadpanError
 from deadpan.features.characters import EMOJI_RANGES
 from deadpan.features.cues import CUE_NAMES
+from deadpan.features.pretrained import Pretrained
 from deadpan.features.tokens import CAPITALS_MARK, Window, pad
 
 
@@ -35,13 +35,11 @@ class Network(torch.nn.Module):
         return (features * self.head.weight).sum(1) + self.head.bias  # not a matmul, which autocast would coarsen
 
 
-def load_pretrained(name: str, revision: str | None, dropout: float) -> tuple[Network, str]:
+def load_pretrained(public: Pretrained, dropout: float) -> tuple[Network, str]:
     """The network, and its tokenizer as JSON."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    source: dict[str, Any] = {} if Path(name).is_dir() else {"revision": revision}
-    try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **source)
+    name, source = public.name, public.source
+    with public.loading():
+        config = transformers.AutoConfig.from_pretrained(name, **source)
         if config.model_type != "bert" or config.hidden_act != "gelu":
             raise DeadpanError(f"The encoder {name!r} is a {config.model_type} model. This recipe takes BERT models.")
         config.hidden_dropout_prob = dropout
@@ -50,13 +48,6 @@ def load_pretrained(name: str, revision: str | None, dropout: float) -> tuple[Ne
             name, config=config, add_pooling_layer=False, attn_implementation="eager", use_safetensors=True, **source
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source).backend_tokenizer
-    except DeadpanError:
-        raise
-    except (OSError, ValueError) as error:
-        raise DeadpanError(
-            f"The encoder {name!r} couldn't be loaded. Check its name, its revision and your connection to "
-            f"huggingface.co, or set `encoder` to a folder that holds it. ({str(error).splitlines()[0]})"
-        ) from error
     _add_tokens(encoder, tokenizer)
     return Network(encoder.float()), tokenizer.to_str()
 

@@ -4,10 +4,19 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any, ClassVar, Protocol
 
+from deadpan.errors import EXTRAS, require_extra
 from deadpan.stats.odds import Floats
 
-# Imported on use, so that a linear model doesn't load ONNX Runtime.
-RUNTIMES = {"linear": "LinearRuntime", "encoder": "EncoderRuntime"}
+# Each with its class and the extra that it needs. Imported on use, so that a linear model doesn't load ONNX Runtime.
+RUNTIMES = {
+    "linear": ("LinearRuntime", None),
+    "encoder": ("EncoderRuntime", None),
+    "transformer": ("TransformerRuntime", "train"),
+    "forest": ("ForestRuntime", "papers"),
+    "tfidf": ("TfidfRuntime", "papers"),
+    "bilstm": ("BiLstmRuntime", "papers"),
+    "fuzzy": ("FuzzyRuntime", "papers"),
+}
 
 
 class Runtime(Protocol):
@@ -16,9 +25,16 @@ class Runtime(Protocol):
     def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None: ...
 
     def logits(self, passages: Sequence[str], contexts: Sequence[str]) -> Floats:
-        """Both are normalised, and "" is no context. A passage's logit must not depend on the others."""
+        """Both are normalised, and "" is no context. A passage's logit must not depend on the others.
+
+        A runtime with the option "metadata" takes each passage's as a third argument. One that can give its own
+        reasons, in words, has a method `reasons(passages)`.
+        """
 
 
 def runtime_class(name: str) -> type[Runtime]:
-    found: type[Runtime] = getattr(import_module(f"{__name__}.{name}"), RUNTIMES[name])
+    class_name, extra = RUNTIMES[name]
+    if extra:
+        require_extra(extra, f"A model with the runtime {name}", *EXTRAS[extra])
+    found: type[Runtime] = getattr(import_module(f"{__name__}.{name}"), class_name)
     return found

@@ -1,0 +1,1 @@
+"""The one protocol under which recipes are compared."""
