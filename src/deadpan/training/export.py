@@ -97,8 +97,9 @@ class _Graph:
         return self.add("QAttention", *operands, num_heads=block.num_attention_heads, domain=_FUSED)
 
     def add_and_normalise(self, values: str, residual: str, norm: torch.nn.LayerNorm) -> str:
-        operands = values, residual, _array(norm.weight), _array(norm.bias)
-        return self.add("SkipLayerNormalization", *operands, epsilon=norm.eps, domain=_FUSED)
+        # ONNX Runtime's SkipLayerNormalization does both, but takes five times as long.
+        operands = self.add("Add", values, residual), _array(norm.weight), _array(norm.bias)
+        return self.add("LayerNormalization", *operands, epsilon=norm.eps)
 
     def embed(self, block: Any, window: int) -> str:
         integers, scales = _to_int8(_array(block.word_embeddings.weight), 1, 127)

@@ -31,8 +31,8 @@ class _Graph:
 
     def norms(self) -> Iterator[Pair]:
         for node in self._nodes:
-            if node.op_type == "SkipLayerNormalization":
-                yield self._constants[node.input[2]], self._constants[node.input[3]]
+            if node.op_type == "LayerNormalization":
+                yield self._constants[node.input[1]], self._constants[node.input[2]]
 
     def linears(self) -> Iterator[Pair]:
         """For each layer: query, key, value, the attention's output, the widening and the narrowing."""
