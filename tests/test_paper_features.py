@@ -68,10 +68,8 @@ def test_a_saved_forest_votes_as_scikit_learn_does():
 
 
 def test_sandors_cleaning(tiny_tagger):
-    assert (
-        sandor.all_words("I won't say \"it's\" well-made, I'm done 🙄")
-        == "i will not say it is wellmade i am done".split()
-    )  # noqa: SIM905
+    words = sandor.all_words("I won't say \"it's\" well-made, I'm done 🙄")
+    assert words == ["i", "will", "not", "say", "it", "is", "wellmade", "i", "am", "done"]
     assert sandor.cleaned(["Oh, the kettle broke again!"]) == ["oh kettle break"]
     assert sandor.cleaned_name("Some_Name-22 .") == "somename22dot"
 

@@ -124,6 +124,16 @@ def test_bad_requests_exit_2(run, scored, arguments, message):
     assert result.code == 2 and message in result.err
 
 
+def test_accents_match_however_they_are_encoded(run, tmp_path):
+    shops = ["Café Nord", "Cafe\u0301  nord", "Ｃａｆé\u00a0Nord"]
+    write(tmp_path / "in.csv", [["text", "Marché"], *([f"{PLAIN} Café {row}.", shops[row % 3]] for row in range(30))])
+    sheet = [[f"{PLAIN} Cafe\u0301 {row}.", row < 3] for row in range(30)]
+    write(tmp_path / "sheet.csv", [["text", "label"], *sheet])
+    run("predict", "in.csv", "-o", "scored.csv")
+    result = run("report", "scored.csv", "-o", "report.html", "--by", "marche\u0301", "--labels", "sheet.csv")
+    assert "from 30 labels" in result.err and "Café Nord 30 " in words()
+
+
 def test_many_groups_are_folded(run, scored):
     run("report", scored, "-o", "report.html", "--by", "review")
     assert "(370 more, together) 370" in words()

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from deadpan.errors import DeadpanError
 from deadpan.stats.odds import Floats
 from deadpan.tables.values import to_text
+from deadpan.text.folding import folded
 
 MAX_GROUPS = 100_000
 SHOWN_GROUPS = 30
@@ -29,7 +30,7 @@ class Breakdown(NamedTuple):
 
 
 class GroupColumn:
-    """Values that differ only in letter case or padding are one group."""
+    """Values that read the same are one group."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -40,7 +41,7 @@ class GroupColumn:
     def add(self, values: Iterable[object]) -> None:
         for value in values:
             name = to_text(value).strip()
-            number = self._numbers.setdefault(hash(name.casefold()), len(self._names))
+            number = self._numbers.setdefault(hash(folded(name)), len(self._names))
             if number == len(self._names):
                 self._names.append(name[:_NAME_CHARACTERS] or "(blank)")
             self._parts.append(number)

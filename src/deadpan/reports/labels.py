@@ -13,6 +13,7 @@ from deadpan.tables.reading import open_table
 from deadpan.tables.selection import TextSelection
 from deadpan.tables.table import Batch, ReadOptions
 from deadpan.tables.values import to_text
+from deadpan.text.folding import folded
 
 _MOST_UNMATCHED = 0.1
 
@@ -48,13 +49,13 @@ class LabelledSample:
             if label is None:
                 self.unlabelled += 1
                 continue
-            self._wanted[text_key(text)].append(len(self._labels))
+            self._wanted[text_key(folded(text))].append(len(self._labels))
             self._labels.append(label)
             self._source_rows.append(to_number(cells[SOURCE_ROW][index], SOURCE_ROW, index + 1))
 
     def look_at(self, text: str, row: int, place: int | None) -> None:
         """`place` is the row's index among those that the report counts, or None if it is left out."""
-        if candidates := self._wanted.get(text_key(text)):
+        if candidates := self._wanted.get(text_key(folded(text))):
             numbered = [index for index in candidates if self._source_rows[index] == row]
             for index in (numbered or [index for index in candidates if index not in self._places])[:1]:
                 self._places[index] = place

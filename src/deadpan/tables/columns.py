@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from deadpan.errors import DeadpanError, quoted
+from deadpan.text.folding import folded
 
 _TEXT_NAMES = {"text", "comment", "tweet", "review", "body", "message", "feedback", "sentence", "utterance", "verbatim"}
 # These often describe something else, so they count only where none of the above is present.
@@ -14,7 +15,7 @@ _COMPOUND = re.compile(f"(?:(?:{'|'.join(_TEXT_NAMES | _WEAK_TEXT_NAMES | _QUALI
 
 def squashed(name: str) -> str:
     """'reviewText', 'Review text' and 'REVIEW_TEXT' all give 'reviewtext'."""
-    return re.sub(r"[\s_./-]", "", name).casefold()
+    return re.sub(r"[ _./-]", "", folded(name))
 
 
 def text_name_strength(name: str) -> int:
@@ -30,7 +31,7 @@ def text_name_strength(name: str) -> int:
 
 
 def same_name(one: str, other: str) -> bool:
-    return one.strip().casefold() == other.strip().casefold()
+    return folded(one) == folded(other)
 
 
 def find_column(columns: Sequence[str], name: str, flag: str) -> int:
