@@ -47,5 +47,5 @@ def test_ci_calls_the_readmes_test_command():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https://)([^)#]+)", page.read_text("utf-8"))
+    targets = re.findall(r'(?:\]\(|src=")(?!https://)([^)#"]+)', page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
