@@ -20,6 +20,7 @@ from deadpan.training.run import Run
 
 _FOLDS = 5
 _CHUNK_PASSAGES = 2048
+_ENOUGH_ROWS = 400
 
 
 class Settings(contract.Settings, frozen=True):
@@ -43,6 +44,8 @@ def _correction(
     centred = features[rows] - centre
     spread = max(float(np.sqrt((centred**2).sum(axis=1).mean())), 1e-6)  # so that one penalty suits any encoder
     offsets = (logits + examples.offsets)[rows]
+    # A few dozen rows can contradict the model by chance, and must not overturn it.
+    penalty *= max(1.0, float(np.sqrt(_ENOUGH_ROWS / len(centred))))
     weights, bias = fit_logistic(centred / spread, examples.labels[rows], examples.weights[rows], penalty, offsets)
     return weights / spread, bias - float(centre @ weights) / spread
 
