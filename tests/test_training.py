@@ -52,6 +52,11 @@ def test_adapting_follows_the_users_labels():
     assert deadpan.evaluate(deadpan.train(TEXTS, labels), TEXTS, labels).auroc > before + 0.1
 
 
+def test_a_few_contrary_rows_do_not_overturn_the_model():
+    adapted = deadpan.train(TEXTS[::4], [1 - label for label in LABELS[::4]])
+    assert deadpan.evaluate(adapted, TEXTS, LABELS).auroc > 0.7
+
+
 @pytest.mark.parametrize("recipe", ["adapt", "fast"])
 def test_random_labels_score_at_chance_even_with_copies_and_tags(tmp_path, settings, recipe):
     rng = random.Random(0)
