@@ -14,6 +14,7 @@ from statistics import median
 import numpy as np
 
 import deadpan
+from deadpan.stats.metrics import measure
 
 Rows = list[dict[str, str]]
 DRAWS = 5
@@ -76,7 +77,7 @@ def lengths(detector: deadpan.Detector, reviews: Rows) -> None:
         print(f"Flagged of {rows.sum()} {name} reviews, from the shortest third to the longest: {thirds}")
 
 
-def adapting(model: str, rows: Rows, size: int) -> None:
+def adapting(model: str, rows: Rows, before: list[float], size: int) -> None:
     gains, times = [], []
     for draw in range(DRAWS):
         rng = random.Random(draw)
@@ -94,9 +95,9 @@ def adapting(model: str, rows: Rows, size: int) -> None:
         )
         times.append(time.perf_counter() - start)
         held_out = [column(others, name) for name in ("text", "label", "context")]
-        gains.append(
-            deadpan.evaluate(adapted, *held_out).auroc - deadpan.evaluate(deadpan.load(model), *held_out).auroc
-        )
+        own = [p for p, row in zip(before, rows, strict=True) if row["context"] not in contexts[:cut]]
+        unadapted = measure(np.array(held_out[1]) == "1", np.array(own), 0.5)
+        gains.append(deadpan.evaluate(adapted, *held_out).auroc - unadapted.auroc)
     print(f"Adapting on {size} rows: AUROC {np.mean(gains):+.3f} (least {min(gains):+.3f}), {max(times):.1f} s")
 
 
@@ -104,7 +105,7 @@ def main(corpora: Path, model: str = "default") -> None:
     detector = deadpan.load(model)
     dev = {name: read(corpora / "dev" / f"{name}.csv") for name in ("reddit", "conversations", "reviews", "ordinary")}
     deletions(detector, dev["reddit"] + dev["conversations"] + dev["reviews"])
-    cost(detector, column(read(corpora / "isarcasm" / "train.En.csv")[::5], "tweet"))
+    cost(detector, column(read(corpora / "isarcasm" / "train.En.csv")[::25], "tweet"))
     polar = read(corpora / "sentiment" / "polarity.csv")
     signs(
         detector, "polarity rows", column(polar, "text"), [1 if row["polarity"] == "positive" else -1 for row in polar]
@@ -113,8 +114,10 @@ def main(corpora: Path, model: str = "default") -> None:
     signs(detector, "rated ordinary rows", column(rated, "text"), [float(row["rating"]) for row in rated])
     lengths(detector, dev["reviews"])
     if model != "fast":
+        rows = dev["conversations"]
+        before = [p.probability for p in detector.predict(column(rows, "text"), column(rows, "context"))]
         for size in (400, 30):
-            adapting(model, dev["conversations"], size)
+            adapting(model, rows, before, size)
 
 
 if __name__ == "__main__":

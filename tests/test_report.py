@@ -13,7 +13,7 @@ def export(path, rows=400):
     table = [["Review", "Region", "Stars", "Date", "truth"]]
     for row in range(rows):
         sarcastic = row % 4 == 0
-        text = f"{SARCASM if sarcastic else PLAIN} Order {row}."
+        text = f"{row}. {SARCASM if sarcastic else PLAIN}"
         table.append(
             [
                 text,
@@ -156,7 +156,7 @@ def test_a_sheet_holds_rows_of_the_input_and_no_scores(run, scored):
     run("sample", scored, "-o", "sheet.csv", "-n", 50, "--context-column", "region")
     header, *rows = read(Path("sheet.csv"))
     assert header == ["source_row", "drawn", "context", "text", "label"] and len({row[0] for row in rows}) == 50
-    assert all(text.endswith(f"Order {int(number) - 1}.") and not blank for number, _, _, text, blank in rows)
+    assert all(text.startswith(f"{int(number) - 1}. ") and not blank for number, _, _, text, blank in rows)
     assert "may hold labels" in run("sample", scored, "-o", "sheet.csv").err
     assert run("sample", scored, "-o", "-").out == run("sample", scored, "-o", "-").out
     assert run("sample", scored, "-o", "-").out != run("sample", scored, "-o", "-", "--seed", 1).out

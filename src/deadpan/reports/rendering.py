@@ -20,7 +20,6 @@ def render_page(template: str, **values: object) -> bytes:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_as_shown,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     formats = {"number": "{:,.0f}", "signed": "{:+.2f}", "css": "{:.2%}", "figure": "{:.3f}"}
