@@ -1,6 +1,6 @@
 """The server under load, with and without merging. It starts its own server on loopback. Linux.
 
-    python benchmarks/load.py TEXTS.csv
+    python benchmarks/load.py TEXTS.csv [ROUNDS]
 
 Needs the `serve` extra. The clients share the machine's cores with the server.
 """
@@ -22,7 +22,6 @@ from statistics import median, quantiles
 
 CLIENTS = 32
 REQUESTS = 10_000
-ROUNDS = 3
 SOAK_REQUESTS = 100_000
 
 
@@ -81,11 +80,11 @@ def describe(latencies: list[float]) -> str:
     return f"median {1000 * median(latencies):.0f} ms, 99th percentile {1000 * quantiles(latencies, n=100)[98]:.0f} ms"
 
 
-def main(path: Path) -> None:
+def main(path: Path, rounds: int = 3) -> None:
     with path.open(newline="", encoding="utf-8") as file:
         requests = list(map(as_request, dict.fromkeys(row["text"] for row in csv.DictReader(file))))
     runs: dict[str, list[tuple[float, list[float], Counter]]] = {"--no-merge": [], "--merge": []}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for flag, results in runs.items():
             with server(flag) as (port, _):
                 asyncio.run(drive(port, requests, CLIENTS, REQUESTS // 20))
@@ -107,4 +106,4 @@ def main(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

@@ -1,6 +1,6 @@
 """Texts a second of the shipped models, as a ratio to the transformers pipeline on roberta-base.
 
-    python benchmarks/speed.py TEXTS.csv
+    python benchmarks/speed.py TEXTS.csv [ROUNDS]
 
 Needs the `train` extra. The systems take turns, so that a busy machine slows all alike.
 """
@@ -16,11 +16,10 @@ from transformers import pipeline
 
 import deadpan
 
-ROUNDS = 3
 BASELINE = "roberta-base pipeline"
 
 
-def main(path: Path) -> None:
+def main(path: Path, rounds: int = 3) -> None:
     with path.open(newline="", encoding="utf-8") as file:
         texts = list(dict.fromkeys(row["text"] for row in csv.DictReader(file)))  # a repeated text would be free
     baseline = pipeline("text-classification", model="FacebookAI/roberta-base", device="cpu")
@@ -30,17 +29,17 @@ def main(path: Path) -> None:
         "fast": deadpan.load("fast").predict,
     }
     seconds: dict[str, list[float]] = {name: [] for name in systems}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, score in systems.items():
             score(texts[:64])
             start = time.perf_counter()
             score(texts)
             seconds[name].append(time.perf_counter() - start)
-    print(f"{len(texts):,} distinct texts, median of {ROUNDS} rounds")
+    print(f"{len(texts):,} distinct texts, median of {rounds} rounds")
     for name, times in seconds.items():
         ratio = median(seconds[BASELINE]) / median(times)
         print(f"{name:22} {len(texts) / median(times):9,.0f} texts/s {ratio:8,.1f} times the baseline")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
