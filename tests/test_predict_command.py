@@ -198,9 +198,9 @@ def refuse(event, arguments):
     if event.startswith("socket."):
         raise RuntimeError(event)
 sys.addaudithook(refuse)
-from deadpan.cli import app
+from deadpan.cli import _app
 for model in ("default", "fast"):
-    app(["predict", "in.xlsx", "-o", "out.csv", "--model", model], standalone_mode=False)
+    _app([])(["predict", "in.xlsx", "-o", "out.csv", "--model", model], standalone_mode=False)
 print(sorted({"torch", "transformers", "spacy", "sklearn", "scipy"} & set(sys.modules)))
 """
     write(tmp_path / "in.xlsx", ROWS)

@@ -3,34 +3,16 @@
 import io
 import signal
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from deadpan import __version__
-from deadpan.cli.audit import audit
-from deadpan.cli.bench import bench
-from deadpan.cli.check import check
 from deadpan.cli.console import tell
-from deadpan.cli.data import data
-from deadpan.cli.evaluate import evaluate
-from deadpan.cli.predict import predict
-from deadpan.cli.recipes import recipes
-from deadpan.cli.report import report
-from deadpan.cli.sample import sample
-from deadpan.cli.serve import serve
-from deadpan.cli.train import train
 from deadpan.errors import DeadpanError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (check, predict, report, sample, train, evaluate, serve, audit, recipes, data, bench):
-    app.command()(command)
+_COMMANDS = ("check", "predict", "report", "sample", "train", "evaluate", "serve", "audit", "recipes", "data", "bench")
 
 
 def _show_version(wanted: bool) -> None:
@@ -39,11 +21,25 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Find sarcasm in English text."""
+
+
+def _app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    # Loading only the command that was asked for shortens its start.
+    for name in [name for name in _COMMANDS if [name] == arguments[:1]] or _COMMANDS:
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+    return app
 
 
 def main() -> None:
@@ -52,7 +48,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="deadpan")
+        _app(sys.argv[1:])(prog_name="deadpan")
     except DeadpanError as error:
         tell(f"Error: {error}")
         sys.exit(2)
