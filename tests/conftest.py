@@ -58,6 +58,13 @@ def tiny_encoder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_roberta(tmp_path_factory):
+    from tiny_encoder import save_tiny_roberta
+
+    return save_tiny_roberta(tmp_path_factory.mktemp("roberta"))
+
+
+@pytest.fixture(scope="session")
 def browser():
     from browser import Browser
 

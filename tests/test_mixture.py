@@ -1,7 +1,6 @@
 import json
 from pathlib import Path
 
-import msgspec
 import pytest
 from sentences import LABELS, TEXTS
 from table_files import write
@@ -58,8 +57,7 @@ def test_training_from_a_configuration(run, tmp_path, labelled_csv):
 
 @pytest.mark.parametrize("name", ["fast", "default"])
 def test_shipped_models_match_their_configurations(name):
-
     config, mixture = read_config(CONFIGS / f"{name}.toml")
     manifest = json.loads((find_model(name) / "deadpan.json").read_text("utf-8"))
-    assert manifest["settings"] == msgspec.to_builtins(find_recipe(config.recipe, config.settings).settings)
+    assert find_recipe(manifest["recipe"], manifest["settings"]) == find_recipe(config.recipe, config.settings)
     assert [corpus["name"] for corpus in manifest["data"]] == [part.name for part in mixture.train]

@@ -12,8 +12,9 @@ from stand_ins import write_vectors
 
 from deadpan.features import hysard, sandor
 from deadpan.features.cache import caching, remembered
+from deadpan.features.embeddings import embeddings
 from deadpan.features.metadata import Metadata
-from deadpan.features.pretrained import Pretrained, embeddings
+from deadpan.features.pretrained import Pretrained
 from deadpan.features.tagger import TAGS, tag_shares
 from deadpan.features.terms import Documents, count_terms, frequent_terms
 from deadpan.features.word_vectors import read_vectors

@@ -181,7 +181,7 @@ def test_missing_parts_name_the_command_that_fetches_them(monkeypatch, tmp_path)
         raise OSError("not found")
 
     monkeypatch.setattr("spacy.load", missing)
-    monkeypatch.setattr("transformers.AutoTokenizer.from_pretrained", missing)
+    monkeypatch.setattr("transformers.AutoConfig.from_pretrained", missing)
     for name, command in [
         ("ridge", "spacy download en_core_web_sm"),
         ("bert", "hf download google-bert/"),

@@ -142,7 +142,7 @@ def test_the_train_command(run, labelled_csv, tiny_encoder):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--recipe", "nope"], "adapt, fine-tune, fast, default, hysard"),
+        (["--recipe", "nope"], "adapt, fine-tune, fast, default, best, hysard"),
         (["--set", "penalti=1"], "no setting 'penalti'"),
         (["--set", "penalty=-1"], "penalty"),
         (["--set", "penalty"], "NAME=VALUE"),

@@ -12,7 +12,11 @@ from deadpan import __version__
 from deadpan.cli.console import tell
 from deadpan.errors import DeadpanError
 
-_COMMANDS = ("check", "predict", "report", "sample", "train", "evaluate", "serve", "audit", "recipes", "data", "bench")
+_COMMANDS = (
+    *("check", "predict", "report", "sample"),
+    *("train", "evaluate", "export", "serve"),
+    *("audit", "recipes", "data", "bench"),
+)
 
 
 def _show_version(wanted: bool) -> None:

@@ -73,6 +73,7 @@ class Corpus:
 class TrainingData:
     train: Sequence[Corpus]
     development: Sequence[Corpus] = field(default=())
+    unlabelled: Sequence[Corpus] = field(default=())  # for a teacher to score: their labels mean nothing
 
     def with_development(self, seed: int) -> "TrainingData":
         """Holds a fifth of each corpus out, unless development sets were given."""
@@ -83,4 +84,4 @@ class TrainingData:
             held_out = assign_folds(corpus.keys(), corpus.labels, _HOLDOUT_FOLDS, seed) == 0
             train.append(corpus.take(np.flatnonzero(~held_out)))
             development.append(corpus.take(np.flatnonzero(held_out)))
-        return TrainingData(train, development)
+        return TrainingData(train, development, self.unlabelled)

@@ -42,6 +42,7 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True):
 class Mixture(Struct, frozen=True, forbid_unknown_fields=True):
     train: Annotated[list[Part], Meta(min_length=1)]
     development: list[Part] = []
+    unlabelled: list[Part] = []
     exclude: list[str] = []
     notes: str = ""
 
@@ -135,4 +136,7 @@ def load_mixture(folder: Path, mixture: Mixture, seed: int) -> TrainingData:
         if rows := _held_out(loaded, part.holdout):
             held_out.append(replace(loaded.corpus.take(rows), weight=1.0))
             banned.update(held_out[-1].keys())
-    return TrainingData([_training_rows(part, loaded, banned, seed) for part, loaded in sources], held_out)
+    train = [_training_rows(part, loaded, banned, seed) for part, loaded in sources]
+    banned.update(key for corpus in train for key in corpus.keys())  # noqa: SIM118
+    unlabelled = [_training_rows(part, _load(folder, part), banned, seed) for part in mixture.unlabelled]
+    return TrainingData(train, held_out, unlabelled)

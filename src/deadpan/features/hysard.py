@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.features.pretrained import Pretrained, embeddings
+from deadpan.features.embeddings import embeddings
+from deadpan.features.pretrained import Encoder
 from deadpan.features.sentiment import vader_scores
 from deadpan.features.tagger import tag_shares
 from deadpan.features.terms import Documents, count_terms, document_frequencies, frequent_terms
@@ -27,7 +28,7 @@ def style_counts(text: str) -> list[int]:
     return [*map(text.count, "!?."), len(CAPITALISED_WORD.findall(text)), elongated]
 
 
-def _group(group: Group, texts: Sequence[str], encoder: Pretrained | None) -> Matrix:
+def _group(group: Group, texts: Sequence[str], encoder: Encoder | None) -> Matrix:
     if group == "R" and encoder:
         vectors = embeddings(encoder, texts, "mean", _LENGTH)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -47,7 +48,7 @@ class Raw(NamedTuple):
         return Raw(self.dense[chosen], self.dense_groups, self.documents.take(chosen))
 
 
-def raw_features(texts: Sequence[str], groups: Sequence[Group], encoder: Pretrained | None) -> Raw:
+def raw_features(texts: Sequence[str], groups: Sequence[Group], encoder: Encoder | None) -> Raw:
     blocks = {group: _group(group, texts, encoder) for group in GROUPS[:-1] if group in groups}
     dense = np.hstack([np.empty((len(texts), 0), dtype=np.float32), *blocks.values()])
     words = ([word for word in _TOKEN.findall(text.lower()) if word != LINK] for text in texts)

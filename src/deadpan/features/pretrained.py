@@ -1,21 +1,15 @@
-"""Public encoders: loading one at a fixed revision, and the embeddings that it gives while frozen."""
+"""Public encoders, loaded at a fixed revision."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
-from threading import Lock
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-import numpy as np
 import torch
 import transformers
-from numpy.typing import NDArray
+from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
 
 from deadpan.errors import DeadpanError
-from deadpan.features.cache import remembered
-
-Pooling = Literal["mean", "first"]
 
 _REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -25,8 +19,23 @@ _REVISIONS = {
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
 }
 _KINDS = ("bert", "roberta", "xlm-roberta")
-_BATCH_TOKENS = 768
-_tokenising = Lock()  # each call sets the tokenizer's padding and truncation, so threads can't share it
+
+
+class Encoder(Protocol):
+    @property
+    def version(self) -> str:
+        """Changes if the weights may have."""
+
+    def load(self) -> tuple[Any, Any]: ...
+
+
+def quieten_transformers() -> None:
+    """Only a download shows progress."""
+    downloads_shown = not are_progress_bars_disabled()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    if downloads_shown:
+        enable_progress_bars()
 
 
 class Pretrained(NamedTuple):
@@ -41,7 +50,6 @@ class Pretrained(NamedTuple):
 
     @property
     def version(self) -> str:
-        """Changes if the weights may have."""
         if not Path(self.name).is_dir():
             return f"{self.name} {self.revision}"
         files = sorted(Path(self.name).resolve().iterdir())
@@ -49,8 +57,7 @@ class Pretrained(NamedTuple):
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        quieten_transformers()
         try:
             yield
         except DeadpanError:
@@ -59,8 +66,19 @@ class Pretrained(NamedTuple):
             revision = f" --revision {self.revision}" if self.revision else ""
             raise DeadpanError(
                 f"The encoder {self.name!r} couldn't be loaded. Check its name, and where huggingface.co can be "
-                f"reached, fetch it with: hf download {self.name}{revision} ({str(error).splitlines()[0]})"
+                f"reached, fetch it with: hf download {self.name}{revision} ({str(error).splitlines()[0]}) "
+                "For a machine with no network, deadpan export writes a folder that holds the encoder too."
             ) from error
+
+    def load(self) -> tuple[Any, Any]:
+        with self.loading():
+            if (kind := transformers.AutoConfig.from_pretrained(self.name, **self.source).model_type) not in _KINDS:
+                raise DeadpanError(f"The encoder {self.name!r} is a {kind} model. Give one of: {', '.join(_KINDS)}.")
+            tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **self.source)
+            model = transformers.AutoModel.from_pretrained(
+                self.name, attn_implementation="eager", use_safetensors=True, **self.source
+            )
+        return model, tokenizer
 
 
 def pinned(name: str, revision: str | None) -> Pretrained:
@@ -80,58 +98,8 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def load_encoder(encoder: Pretrained) -> tuple[Any, Any]:
-    """The model and its tokenizer."""
-    with encoder.loading():
-        tokenizer = transformers.AutoTokenizer.from_pretrained(encoder.name, **encoder.source)
-        if (kind := transformers.AutoConfig.from_pretrained(encoder.name, **encoder.source).model_type) not in _KINDS:
-            raise DeadpanError(f"The encoder {encoder.name!r} is a {kind} model. Give one of: {', '.join(_KINDS)}.")
-        model = transformers.AutoModel.from_pretrained(
-            encoder.name, attn_implementation="eager", use_safetensors=True, **encoder.source
-        )
+def load_encoder(encoder: Encoder) -> tuple[Any, Any]:
+    """The model and its tokenizer, ready for use."""
+    model, tokenizer = encoder.load()
     tokenizer.split_special_tokens = True  # a user's "[SEP]" stays text
     return model.float().eval().to(best_device()), tokenizer
-
-
-_frozen = lru_cache(maxsize=1)(lambda encoder, version: load_encoder(encoder))
-
-
-def tokenised(
-    model: Any, tokenizer: Any, texts: Sequence[str], length: int, contexts: Sequence[str] | None = None
-) -> dict[str, torch.Tensor]:
-    longest = min(length, model.config.max_position_embeddings - 2)  # RoBERTa's positions start at 2
-    pairs = None if contexts is None else list(contexts)
-    with _tokenising:
-        inputs = tokenizer(list(texts), pairs, padding=True, truncation=True, max_length=longest, return_tensors="pt")
-    return dict(inputs.to(model.device))
-
-
-def by_length(texts: Sequence[str]) -> Iterator[list[int]]:
-    """Indices in batches of like length, reckoning four characters to a token."""
-    batch: list[int] = []
-    for index in sorted(range(len(texts)), key=lambda index: len(texts[index])):
-        if batch and (len(batch) + 1) * (len(texts[index]) // 4 + 2) > _BATCH_TOKENS:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
-
-
-def embeddings(encoder: Pretrained, texts: Sequence[str], pooling: Pooling, length: int) -> NDArray[np.float32]:
-    """In full precision, so that a text's vector doesn't depend on the processor or on its neighbours."""
-
-    def compute(distinct: list[str]) -> list[bytes]:
-        model, tokenizer = _frozen(encoder, encoder.version)
-        vectors = [b""] * len(distinct)
-        for batch in by_length(distinct):
-            inputs = tokenised(model, tokenizer, [distinct[index] for index in batch], length)
-            with torch.no_grad():
-                states, mask = model(**inputs).last_hidden_state, inputs["attention_mask"].unsqueeze(-1)
-            pooled = states[:, 0] if pooling == "first" else (states * mask).sum(1) / mask.sum(1)
-            for index, vector in zip(batch, pooled.numpy(force=True), strict=True):
-                vectors[index] = vector.astype("<f4").tobytes()
-        return vectors
-
-    found = remembered("Embedding", f"{encoder.version} {pooling} {length}", texts, compute)
-    return np.frombuffer(bytearray().join(found), "<f4").reshape(len(texts), -1)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-# The encoder's vocabulary is lower-case, so shouting is announced by a token of its own.
+# In a lower-case vocabulary, shouting is announced by a token of its own.
 CAPITALS_MARK = "⇧"
 _CAPITALS = re.compile(r"\b(?=[A-Z]{2,}\b)")
 
@@ -22,7 +22,7 @@ class Window(NamedTuple):
 
 
 class WindowMaker:
-    def __init__(self, tokenizer_json: str, size: int, parallel: bool = True) -> None:
+    def __init__(self, tokenizer_json: str, size: int, parallel: bool = True, mark_capitals: bool = True) -> None:
         self._tokenizer = Tokenizer.from_str(tokenizer_json)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -30,6 +30,7 @@ class WindowMaker:
         self._opening, self._closing = self._tokenizer.encode("").ids
         self._size = size
         self._parallel = parallel
+        self._mark_capitals = mark_capitals
 
     def windows(self, texts: Sequence[str], contexts: Sequence[str]) -> list[Window]:
         """At least one window per text; a text with more tokens than fit gets several."""
@@ -48,7 +49,7 @@ class WindowMaker:
         return windows
 
     def _ids(self, texts: Sequence[str]) -> list[list[int]]:
-        marked = [_CAPITALS.sub(CAPITALS_MARK, text) for text in texts]
+        marked = [_CAPITALS.sub(CAPITALS_MARK, text) for text in texts] if self._mark_capitals else list(texts)
         if self._parallel:  # the library's batch call takes every core
             return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(marked, add_special_tokens=False)]
         return [self._tokenizer.encode(text, add_special_tokens=False).ids for text in marked]

@@ -44,6 +44,12 @@ def _scores(development: Development) -> list[str]:
     ]
 
 
+def _behaviour(development: Development) -> list[str]:
+    rows = [[_literal(name), f"{rate.passed} of {rate.cases}"] for name, rate in development.behaviour.items()]
+    about = "On model-labelled sentences that were written for these tests and kept out of training."
+    return ["## Behaviour tests", about, _table(["Test", "Passed"], rows)] if rows else []
+
+
 def model_card(name: str, manifest: Manifest) -> str:
     architecture = manifest.architecture
     facts = [
@@ -64,6 +70,7 @@ def model_card(name: str, manifest: Manifest) -> str:
         manifest.notes.strip(),
         _table(["Property", "Value"], facts),
         *_scores(manifest.development),
+        *_behaviour(manifest.development),
         "## Training data",
         _table(["Corpus", "Rows", "Sarcastic", "Credit and terms"], data),
         "## Settings",

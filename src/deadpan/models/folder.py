@@ -9,7 +9,7 @@ import msgspec
 
 from deadpan.errors import DeadpanError, quoted
 from deadpan.models.card import model_card
-from deadpan.models.manifest import FORMAT_VERSION, Manifest
+from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, Manifest
 from deadpan.models.runtimes import RUNTIMES, runtime_class
 from deadpan.models.scorer import Scorer
 from deadpan.tables.atomic import hidden_sibling
@@ -49,7 +49,7 @@ def _newer(folder: Path, cause: str) -> DeadpanError:
     return DeadpanError(f"The model folder {folder} needs a newer Deadpan: it has {cause}. Upgrade Deadpan.")
 
 
-def _read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST_FILE).is_file():
         raise DeadpanError(f"{folder} is not a model folder, or is incomplete: it has no {MANIFEST_FILE}.")
     content = (folder / MANIFEST_FILE).read_bytes()
@@ -69,15 +69,22 @@ def _read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def read_folder(folder: Path, threads: int | None) -> tuple[Manifest, Scorer]:
-    manifest = _read_manifest(folder)
+def read_files(folder: Path, manifest: Manifest) -> dict[str, bytes]:
     # The runtime names its files, so a manifest can't point outside its folder.
     names = runtime_class(manifest.architecture.runtime).FILES
+    if manifest.files.keys() & BUNDLED_FILES:
+        names += BUNDLED_FILES
     if missing := [name for name in names if not (folder / name).is_file()]:
         raise _damaged(folder, f"{quoted(missing)} is missing")
     files = {name: (folder / name).read_bytes() for name in names}
     if changed := [name for name, checksum in checksums(files).items() if manifest.files.get(name) != checksum]:
         raise _damaged(folder, f"{quoted(changed)} doesn't match its checksum")
+    return files
+
+
+def read_folder(folder: Path, threads: int | None) -> tuple[Manifest, Scorer]:
+    manifest = read_manifest(folder)
+    files = read_files(folder, manifest)
     try:
         return manifest, Scorer(manifest.architecture, files, threads)
     except DeadpanError:  # a public encoder is missing
@@ -93,7 +100,7 @@ def check_replaceable(folder: Path) -> None:
     if not folder.exists() or not (present := {path.name for path in folder.iterdir()} - {".DS_Store"}):
         return
     try:
-        own = {MANIFEST_FILE, CARD_FILE, *_read_manifest(folder).files}
+        own = {MANIFEST_FILE, CARD_FILE, *read_manifest(folder).files}
     except DeadpanError:
         own = set()
     if others := sorted(present - own):
@@ -121,3 +128,15 @@ def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -
             earlier.rename(folder)
         shutil.rmtree(partial, ignore_errors=True)
         shutil.rmtree(earlier, ignore_errors=True)
+
+
+def export_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+    """With the public encoder too, if the model would fetch one."""
+    options = manifest.architecture.options
+    if options.get("encoder") and not files.keys() & BUNDLED_FILES:
+        from deadpan.models.bundled import bundle, encoder_of  # needs PyTorch, as such a model does
+
+        bundled = bundle(encoder_of(options, files))
+        manifest = msgspec.structs.replace(manifest, files=manifest.files | checksums(bundled))
+        files = {**files, **bundled}
+    write_folder(folder, manifest, files)

@@ -7,6 +7,8 @@ from msgspec import Meta, Struct
 from deadpan.stats.metrics import Evaluation
 
 FORMAT_VERSION = 1
+# What an exported folder holds of its public encoder.
+BUNDLED_FILES = ("encoder-settings.json", "encoder-tokenizer.json", "encoder-weights.safetensors")
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Rate = Annotated[float, Meta(gt=0, lt=1)]
@@ -41,6 +43,11 @@ class OrdinaryScores(Struct, frozen=True):
     flagged: float
 
 
+class PassRate(Struct, frozen=True):
+    cases: int
+    passed: int
+
+
 class Development(Struct, frozen=True):
     """Scores on rows that no weight was fitted on, at the threshold and base rate that training chose."""
 
@@ -49,6 +56,7 @@ class Development(Struct, frozen=True):
     labelled: dict[str, Evaluation]
     ordinary: dict[str, OrdinaryScores]
     before: dict[str, Evaluation] = {}  # on the same rows, of the model that this one was adapted from
+    behaviour: dict[str, PassRate] = {}
 
 
 class Architecture(Struct, frozen=True):

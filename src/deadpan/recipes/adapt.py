@@ -8,7 +8,7 @@ import numpy as np
 from deadpan.corpora.corpus import TrainingData
 from deadpan.models.arrays import pack
 from deadpan.models.manifest import Positive
-from deadpan.models.runtimes.encoder import HEAD_FILE, EncoderRuntime
+from deadpan.models.runtimes.pooled import HEAD_FILE, PooledRuntime
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.recipes.examples import Examples, examples_of
@@ -28,7 +28,7 @@ class Settings(contract.Settings, frozen=True):
     penalty: Positive = 1.0
 
 
-def _features(runtime: EncoderRuntime, examples: Examples, run: Run) -> Floats:
+def _features(runtime: PooledRuntime, examples: Examples, run: Run) -> Floats:
     chunks = []
     for start in range(0, len(examples.passages), _CHUNK_PASSAGES):
         rows = slice(start, start + _CHUNK_PASSAGES)

@@ -21,6 +21,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     threshold: Share | None = None
     max_false_alarms: Rate | None = None
     passage_sharpness: Positive = 1.0
+    behaviour_tests: bool = False
 
 
 class Rule(NamedTuple):
@@ -40,10 +41,14 @@ class Fitted:
     held_out: Sequence[tuple[Corpus, Floats]]
     rule: Rule | None = None  # if None, both are chosen on the held-out rows
     details: dict[str, Any] = field(default_factory=dict)
-    # Of the model that this one was adapted from.
+    # Of the models that this one was adapted or distilled from.
     inherited_data: Sequence[Fingerprint] = ()
-    inherited_notes: str = ""
+    inherited_notes: Sequence[str] = ()
     before: dict[str, Evaluation] = field(default_factory=dict)
+
+
+def fingerprint(corpus: Corpus) -> Fingerprint:
+    return Fingerprint(corpus.name, len(corpus), int(corpus.labels.sum()), corpus.sha256(), corpus.credit)
 
 
 def fitted_on(data: TrainingData, scorer: Scorer) -> Fitted:

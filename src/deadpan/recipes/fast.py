@@ -14,14 +14,13 @@ from deadpan.models.arrays import pack
 from deadpan.models.manifest import Architecture, Positive
 from deadpan.models.runtimes.linear import BLOCK_NAMES, WEIGHTS_FILE, Chunk, feature_chunks
 from deadpan.models.scorer import Scorer
-from deadpan.recipes import contract
-from deadpan.recipes.examples import examples_of
+from deadpan.recipes import contract, distil
 from deadpan.stats.logistic import fit_logistic
 from deadpan.stats.odds import Floats
 from deadpan.training.run import Run
 
 
-class Settings(contract.Settings, frozen=True):
+class Settings(distil.Settings, frozen=True):
     bits: Annotated[int, Meta(ge=8, le=22)] = 19
     penalty: Positive = 1.0
     min_count: Annotated[int, Meta(ge=1)] = 2
@@ -51,8 +50,8 @@ def _matrix(chunk: Chunk, idf: NDArray[np.float32], scales: Floats) -> sparse.cs
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
-    data = data.with_development(settings.seed)
-    examples = examples_of(data.train)
+    lesson = distil.lesson_of(data.with_development(settings.seed), settings, run)
+    examples = lesson.examples
     run.progress("Fitting", 0, 1)
     chunks = list(feature_chunks(examples.passages, examples.contexts, settings.bits))
     idf = _idf(chunks, settings)
@@ -62,7 +61,7 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     used = np.flatnonzero(np.append(idf, np.ones(len(CUE_NAMES))))
     weights = np.zeros(matrix.shape[1])
     weights[used], bias = fit_logistic(
-        matrix[:, used], examples.labels, examples.weights, settings.penalty, examples.offsets
+        matrix[:, used], examples.targets, examples.weights, settings.penalty, examples.offsets
     )
     arrays = {
         "idf": idf,
@@ -74,4 +73,4 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     architecture = Architecture(
         "linear", {"bits": settings.bits}, [*BLOCK_NAMES, *CUE_NAMES], settings.passage_sharpness
     )
-    return contract.fitted_on(data, Scorer(architecture, {WEIGHTS_FILE: pack(arrays)}))
+    return lesson.learned_by(Scorer(architecture, {WEIGHTS_FILE: pack(arrays)}))

@@ -6,8 +6,9 @@ import torch
 from msgspec import Meta
 
 from deadpan.corpora.corpus import TrainingData
+from deadpan.errors import DeadpanError
 from deadpan.models.manifest import Positive
-from deadpan.models.runtimes.encoder import TOKENIZER_FILE
+from deadpan.models.runtimes.encoder import TOKENIZER_FILE, EncoderRuntime
 from deadpan.recipes import contract, default
 from deadpan.recipes.parent import Parent
 from deadpan.training.restore import restore_network
@@ -22,6 +23,8 @@ class Settings(default.Tuning, frozen=True):
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     parent = Parent(settings.model, run.threads)
+    if not isinstance(parent.runtime, EncoderRuntime):
+        raise DeadpanError(f"The model {settings.model!r} is an adapter, which fine-tune can't train. Use adapt.")
     torch.manual_seed(settings.seed)
     network = restore_network(parent.scorer.files, parent.runtime, settings.dropout)
     tokenizer = parent.scorer.files[TOKENIZER_FILE].decode()

@@ -5,8 +5,9 @@ import numpy as np
 
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import checksums
-from deadpan.models.manifest import Calibration, Development, Fingerprint, Manifest, OrdinaryScores
-from deadpan.recipes.contract import Fitted, Settings
+from deadpan.models.manifest import Calibration, Development, Manifest, OrdinaryScores
+from deadpan.recipes.behaviour import pass_rates
+from deadpan.recipes.contract import Fitted, Settings, fingerprint
 from deadpan.stats.calibration import choose_threshold, fit_calibration, least_threshold, weights_at
 from deadpan.stats.metrics import measure
 from deadpan.stats.odds import Floats, logit, sigmoid
@@ -43,6 +44,9 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
     if settings.threshold is not None:
         threshold = settings.threshold
 
+    def without_context(texts: list[str]) -> Floats:
+        return probabilities(fitted.scorer.logits(texts, [""] * len(texts)))
+
     development = Development(
         threshold,
         base_rate,
@@ -52,11 +56,8 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
             for corpus, logits in ordinary
         },
         fitted.before,
+        pass_rates(without_context, threshold) if settings.behaviour_tests else {},
     )
-    fingerprints = [
-        Fingerprint(corpus.name, len(corpus), int(corpus.labels.sum()), corpus.sha256(), corpus.credit)
-        for corpus in fitted.trained_on
-    ]
     return Manifest(
         pipeline_version=PIPELINE_VERSION,
         recipe=recipe,
@@ -65,9 +66,9 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
         calibration=Calibration(slope, intercept, base_rate),
         threshold=threshold,
         tag_probability=_TAG_PROBABILITY,
-        data=[*fingerprints, *fitted.inherited_data],
+        data=list(dict.fromkeys([*map(fingerprint, fitted.trained_on), *fitted.inherited_data])),
         development=development,
         details=fitted.details,
-        notes="\n\n".join(filter(None, [notes.strip(), fitted.inherited_notes])),
+        notes="\n\n".join(dict.fromkeys(filter(None, [notes.strip(), *fitted.inherited_notes]))),
         files=checksums(fitted.scorer.files),
     )

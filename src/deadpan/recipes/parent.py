@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from deadpan.errors import DeadpanError
 from deadpan.models.folder import find_model, read_folder
-from deadpan.models.runtimes.encoder import EncoderRuntime
+from deadpan.models.runtimes.pooled import PooledRuntime
 from deadpan.recipes.contract import Fitted
 from deadpan.stats.metrics import measure
 from deadpan.stats.odds import Floats, sigmoid
@@ -13,7 +13,7 @@ from deadpan.stats.odds import Floats, sigmoid
 class Parent:
     def __init__(self, model: str, threads: int | None) -> None:
         self.manifest, self.scorer = read_folder(find_model(model), threads)
-        if not isinstance(self.scorer.runtime, EncoderRuntime):
+        if not isinstance(self.scorer.runtime, PooledRuntime):
             raise DeadpanError(f"The model {model!r} has no encoder to adapt. Use default, or the recipe fast.")
         self.runtime = self.scorer.runtime
 
@@ -27,4 +27,5 @@ class Parent:
             for corpus, own in zip(corpora, logits, strict=True)
             if corpus.has_both_classes
         }
-        return replace(fitted, inherited_data=self.manifest.data, inherited_notes=self.manifest.notes, before=before)
+        data, notes = [*fitted.inherited_data, *self.manifest.data], [*fitted.inherited_notes, self.manifest.notes]
+        return replace(fitted, inherited_data=data, inherited_notes=notes, before=before)

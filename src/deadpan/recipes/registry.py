@@ -34,6 +34,7 @@ RECIPES = {
     "fine-tune": Entry("fine_tune.Settings", _OWN, "train", "", "minutes"),
     "fast": Entry("fast.Settings", _OWN, None, "", "seconds"),
     "default": Entry("default.Settings", _OWN, "train", "all-MiniLM-L6-v2", "minutes"),
+    "best": Entry("best.Settings", _OWN, "train", "roberta-base", "an hour"),
     "hysard": Entry("hysard.Settings", _HYSARD, "papers", f"all-roberta-large-v1, {_TAGGER}", "an hour"),
     "roberta-large": Entry("end_to_end.RobertaLarge", _HYSARD, "train", "roberta-large", "half a day"),
     "frozen-head": Entry("unfreezing.FrozenHead", _UNFREEZING, "train", _BASE, "minutes"),

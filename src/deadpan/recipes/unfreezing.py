@@ -9,7 +9,8 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from deadpan.corpora.corpus import TrainingData
-from deadpan.features.pretrained import embeddings, pinned
+from deadpan.features.embeddings import embeddings
+from deadpan.features.pretrained import pinned
 from deadpan.models.manifest import Positive
 from deadpan.recipes import contract, transformer
 from deadpan.recipes.paper import Count, Dropout, Rows

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from deadpan.features.tokens import Window
-from deadpan.training.network import Network
+from deadpan.models.networks.pooled import Network
 
 Array = NDArray[Any]
 Ranges = dict[torch.nn.Module, tuple[Array, Array]]

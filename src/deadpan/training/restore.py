@@ -9,9 +9,9 @@ import torch
 import transformers
 from onnx import helper, numpy_helper
 
+from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.encoder import ENCODER_FILE, EncoderRuntime
 from deadpan.training.export import Array
-from deadpan.training.network import Network
 
 Pair = tuple[Array, Array]  # a weight and a bias
 

@@ -1,4 +1,4 @@
-"""The papers' PyTorch networks, which both their recipes and their runtimes build."""
+"""The PyTorch networks that both recipes and runtimes build."""
 
 from collections.abc import Mapping
 

@@ -6,7 +6,8 @@ from typing import Self
 import torch
 from torch import nn
 
-from deadpan.features.pretrained import Pretrained, load_encoder, tokenised
+from deadpan.features.embeddings import tokenised
+from deadpan.features.pretrained import Encoder, load_encoder
 
 
 def make_head(kind: str, width: int, dropout: float) -> nn.Sequential:
@@ -34,7 +35,7 @@ def make_head(kind: str, width: int, dropout: float) -> nn.Sequential:
 
 
 class Transformer(nn.Module):
-    def __init__(self, encoder: Pretrained, head: str, dropout: float, length: int, context: bool) -> None:
+    def __init__(self, encoder: Encoder, head: str, dropout: float, length: int, context: bool) -> None:
         super().__init__()
         self.encoder, self._tokenizer = load_encoder(encoder)
         if head != "bert":  # RoBERTa's pooler is untrained, and BERT's is part of its own classifier alone

@@ -11,6 +11,7 @@ from deadpan.stats.odds import Floats
 RUNTIMES = {
     "linear": ("LinearRuntime", None),
     "encoder": ("EncoderRuntime", None),
+    "adapter": ("AdapterRuntime", "train"),
     "transformer": ("TransformerRuntime", "train"),
     "forest": ("ForestRuntime", "papers"),
     "tfidf": ("TfidfRuntime", "papers"),

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from deadpan.features.hysard import Matrix, Transform, raw_features
-from deadpan.features.pretrained import Pretrained
 from deadpan.models.arrays import Arrays, unpack_all
+from deadpan.models.bundled import encoder_of
 from deadpan.models.networks import use_threads
 from deadpan.stats.odds import Floats, clipped_logits
 
@@ -33,7 +33,7 @@ class ForestRuntime:
     def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None:
         use_threads(threads)
         self._groups = options["groups"]
-        self._encoder = Pretrained(*options["encoder"]) if "R" in self._groups else None
+        self._encoder = encoder_of(options, files) if "R" in self._groups else None
         arrays = self._arrays = unpack_all(files[FOREST_FILE])
         self._transform = Transform(arrays["low"], arrays["span"], json.loads(files[TERMS_FILE]), arrays["idf"])
         inner = np.flatnonzero(arrays["left"] != _LEAF)

@@ -9,8 +9,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from deadpan.features.pretrained import Pretrained, embeddings
+from deadpan.features.embeddings import embeddings
+from deadpan.features.pretrained import Encoder
 from deadpan.features.word_vectors import WordVectors
+from deadpan.models.bundled import encoder_of
 from deadpan.models.fuzzy_logic import BRANCHES, Controller
 from deadpan.models.networks import unpack_weights, use_threads
 from deadpan.models.networks.small import make_branch
@@ -23,9 +25,7 @@ _LENGTH = 128
 _SATURATED = 1e-4
 
 
-def branch_inputs(
-    texts: Sequence[str], vectors: Sequence[WordVectors], encoder: Pretrained
-) -> list[NDArray[np.float32]]:
+def branch_inputs(texts: Sequence[str], vectors: Sequence[WordVectors], encoder: Encoder) -> list[NDArray[np.float32]]:
     lowered = [" ".join(word for word in text.lower().split() if word != LINK) for text in texts]
     return [*(own.means(texts) for own in vectors), embeddings(encoder, lowered, "mean", _LENGTH)]
 
@@ -42,7 +42,7 @@ class FuzzyRuntime:
 
     def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None:
         use_threads(threads)
-        self._encoder = Pretrained(*options["encoder"])
+        self._encoder = encoder_of(options, files)
         self._controller = msgspec.convert(options["controller"], Controller)
         weights = unpack_weights(files[WEIGHTS_FILE])
         words = json.loads(files[WORDS_FILE])

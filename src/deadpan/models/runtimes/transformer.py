@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 
-from deadpan.features.pretrained import Pretrained, by_length, embeddings
+from deadpan.features.embeddings import by_length, embeddings
+from deadpan.models.bundled import encoder_of
 from deadpan.models.networks import unpack_weights, use_threads
 from deadpan.models.networks.transformer import Transformer
 from deadpan.stats.odds import Floats
@@ -19,7 +20,7 @@ class TransformerRuntime:
 
     def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None:
         use_threads(threads)
-        self._encoder, self._length = Pretrained(*options["encoder"]), int(options["length"])
+        self._encoder, self._length = encoder_of(options, files), int(options["length"])
         self._network = Transformer(self._encoder, options["head"], 0.0, self._length, options["context"]).eval()
         weights = unpack_weights(files[WEIGHTS_FILE])
         missing, unknown = self._network.load_state_dict(weights, strict=False)

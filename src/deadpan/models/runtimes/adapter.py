@@ -1,0 +1,53 @@
+"""A public encoder with a low-rank adapter. The folder holds the adapter and the head."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from deadpan.features.onednn import for_inference
+from deadpan.features.pretrained import load_encoder
+from deadpan.features.tokens import Window, WindowMaker
+from deadpan.models.bundled import encoder_of
+from deadpan.models.networks import unpack_weights, use_threads
+from deadpan.models.networks.pooled import Network
+from deadpan.models.runtimes.pooled import HEAD_FILE, PooledRuntime, checked_window
+
+ADAPTER_FILE = "adapter.safetensors"
+
+_BATCH_TOKENS = {"cpu": 768, "cuda": 8192, "mps": 4096}
+
+
+def longest_window(encoder: Any) -> int:
+    return int(encoder.config.max_position_embeddings) - 2  # RoBERTa's positions start at 2
+
+
+def window_maker(tokenizer: Any, window: int, threads: int | None) -> WindowMaker:
+    return WindowMaker(tokenizer.backend_tokenizer.to_str(), window, parallel=threads is None, mark_capitals=False)
+
+
+def _merge(encoder: Any, adapter: Mapping[str, torch.Tensor], scale: float) -> None:
+    """The adapter's names are PEFT's. Once merged, it costs no time, and prediction needs no PEFT."""
+    for layer in {name.rpartition(".lora_")[0] for name in adapter}:
+        weight = encoder.get_submodule(layer).weight
+        up, down = (adapter[f"{layer}.lora_{part}.weight"].to(weight) for part in "BA")
+        weight.addmm_(up, down, alpha=scale)
+
+
+class AdapterRuntime(PooledRuntime):
+    FILES: ClassVar[tuple[str, ...]] = (ADAPTER_FILE, HEAD_FILE)
+
+    def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None:
+        use_threads(threads)
+        encoder, tokenizer = load_encoder(encoder_of(options, files))
+        encoder.pooler = None
+        _merge(encoder.requires_grad_(False), unpack_weights(files[ADAPTER_FILE]), float(options["scale"]))
+        self._network = Network(for_inference(encoder)).to(encoder.device)
+        maker = window_maker(tokenizer, checked_window(int(options["window"]), longest_window(encoder)), threads)
+        super().__init__(files, encoder.config.hidden_size, maker, _BATCH_TOKENS[encoder.device.type])
+
+    def _pooled(self, batches: list[list[Window]]) -> list[NDArray[np.float32]]:
+        with torch.inference_mode():
+            return [self._network.pooled(batch).numpy(force=True) for batch in batches]

@@ -1,0 +1,130 @@
+import tomllib
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import torch
+from sentences import LABELS, TEXTS
+
+import deadpan
+from deadpan import DeadpanError
+from deadpan.corpora.corpus import TrainingData
+from deadpan.features.characters import Characters
+from deadpan.features.cues import style_cues
+from deadpan.recipes import tuning
+from deadpan.recipes.registry import RECIPES, find_recipe
+from deadpan.recipes.stages import Samples, Stage
+from deadpan.recipes.user_data import corpus_of
+from deadpan.training.run import Run
+
+CORPUS = corpus_of("rows", TEXTS, LABELS, None)
+STAGES = [{"rows": 300, "learning_rate": 0.01}, {"rows": 100, "learning_rate": 0.005}]
+
+
+@pytest.fixture(scope="module")
+def settings(tiny_roberta):
+    return {"encoder": tiny_roberta, "rank": 4, "stages": STAGES}
+
+
+@pytest.fixture(scope="module")
+def teacher(settings):
+    return deadpan.train(TEXTS, LABELS, "best", settings=settings)
+
+
+def test_it_learns_and_its_small_folder_serves_predict(run, tmp_path, labelled_csv, teacher):
+    assert deadpan.evaluate(teacher, TEXTS, LABELS).auroc > 0.9
+    teacher.save("model")
+    assert {path.stem for path in Path("model").iterdir()} == {"adapter", "head", "deadpan", "README"}
+    rows = run("predict", labelled_csv, "--model", "model").rows
+    alone = [teacher.predict([text])[0].probability for text in TEXTS[::9]]
+    assert [float(row["sarcasm_probability"]) for row in rows[::9]] == pytest.approx(alone, abs=1e-4)
+    assert 0 <= teacher.predict(["😀" * 390], ["é" * 2000])[0].probability <= 1
+
+
+def test_it_reads_context_and_case(teacher):
+    plain, replying, lowered = teacher.predict([TEXTS[0], TEXTS[0], TEXTS[0].lower()], [None, TEXTS[50], None])
+    assert len({plain.probability, replying.probability, lowered.probability}) == 3
+
+
+def test_the_merged_adapter_agrees_with_the_network_that_trained(settings, monkeypatch):
+    networks, train = [], tuning.train
+    monkeypatch.setattr(tuning, "train", lambda network, *rest: (networks.append(network), train(network, *rest)))
+    scorer = deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": STAGES[:1]})._scorer
+    contexts = ["", TEXTS[0]] * 40
+    with torch.no_grad():
+        expected = networks[0].cpu()(
+            scorer.runtime._maker.windows(TEXTS, contexts), torch.from_numpy(style_cues(Characters(TEXTS)))
+        )
+    assert scorer.logits(TEXTS, contexts) == pytest.approx(expected.numpy(), abs=0.02)
+
+
+def test_stages_run_apart_end_as_stages_run_together(tmp_path, settings, teacher):
+    first = deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": STAGES[:1]})
+    first.save(tmp_path / "first")
+    more = settings | {"model": str(tmp_path / "first")}
+    steps = []
+    data = TrainingData([CORPUS])
+    continued = find_recipe("best", more).train(data, Run(progress=lambda stage, done, total: steps.append(done)))
+    assert steps.count(1) == 1
+    assert continued._scorer.files == teacher._scorer.files != first._scorer.files
+    for labels, change in [(LABELS, {"seed": 1}), (LABELS, {"stages": STAGES[::-1]}), (LABELS[::-1], {})]:
+        with pytest.raises(DeadpanError, match="first stages of this run"):
+            deadpan.train(TEXTS, labels, "best", settings=more | change)
+
+
+def test_a_run_interrupted_in_its_second_stage_resumes_to_the_same_model(tmp_path, settings, teacher):
+    steps = []
+
+    def interrupt_once(stage, done, total):
+        steps.append(done)
+        if done == 5 and steps.count(5) == 2:
+            raise KeyboardInterrupt
+
+    recipe, data = find_recipe("best", settings), TrainingData([CORPUS])
+    run = Run(checkpoint=tmp_path / "state", checkpoint_seconds=0, progress=interrupt_once)
+    with pytest.raises(KeyboardInterrupt):
+        recipe.train(data, run)
+    interrupted = len(steps)
+    assert recipe.train(data, run)._scorer.files == teacher._scorer.files
+    assert steps[interrupted] == 6
+
+
+def test_a_teacher_can_be_adapted_but_not_fine_tuned(tmp_path, teacher):
+    teacher.save(tmp_path / "model")
+    labels = ["kettle" in text or "train" in text or "camera" in text for text in TEXTS]
+    adapted = deadpan.train(TEXTS, labels, settings={"model": str(tmp_path / "model"), "penalty": 0.01})
+    assert deadpan.evaluate(adapted, TEXTS, labels).auroc > deadpan.evaluate(teacher, TEXTS, labels).auroc + 0.1
+    with pytest.raises(DeadpanError, match="Use adapt"):
+        deadpan.train(TEXTS, labels, "fine-tune", settings={"model": str(tmp_path / "model")})
+
+
+def test_each_corpus_gets_its_share_and_no_row_returns_early():
+    corpora = [CORPUS.take(range(64)), replace(CORPUS.take(range(64, 80)), name="small", weight=2.0)]
+    stages = [Stage(40), Stage(30, weights={"small": 0}), Stage(20, weights={"rows": 0})]
+    samples = Samples(corpora, stages, balance=0.5, seed=0)
+    first, [second], [third] = map(samples.of_stage, range(3))
+    assert [len(corpus) for corpus in (*first, second, third)] == [20, 20, 30, 20]
+    assert len({*first[0].texts, *second.texts}) == 50
+    assert set(Counter(first[1].texts + third.texts).values()) == {2, 3}
+    assert [len(corpus) for corpus in samples.distinct()] == [50, 16]
+    assert [c.texts for c in Samples(corpora, stages[:1], 0.5, 0).of_stage(0)] == [c.texts for c in first]
+
+
+@pytest.mark.parametrize(
+    ("stages", "message"),
+    [
+        ([{"weights": {"row": 1}}], "weight for 'row'"),
+        ([{"weights": {"given rows": 0}}], "no rows"),
+        ([{"row": 100}], "unknown field `row`"),
+        ([], "length >= 1"),
+    ],
+)
+def test_a_wrong_stage_is_named(settings, stages, message):
+    with pytest.raises(DeadpanError, match=message):
+        deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": stages})
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_listed_settings_can_be_pasted_into_a_configuration(run, name):
+    assert find_recipe(name, tomllib.loads(run("recipes", name).out)) == find_recipe(name, {})
