@@ -24,6 +24,7 @@ from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract, tuning
 from deadpan.recipes.examples import Offset, examples_of
 from deadpan.recipes.stages import Samples, Stage
+from deadpan.training.loop import halve_frozen_layers
 from deadpan.training.run import Run
 
 _SCALE = 2  # LoRA's alpha over its rank
@@ -68,6 +69,7 @@ def _train(
     """The files of the model, and its window."""
     require_extra("train", "The recipe best", "peft")
     import peft
+    from peft.helpers import disable_input_dtype_casting
 
     finished, earlier = _finished_stages(settings.model, identities) if settings.model else (0, {})
     use_threads(run.threads)
@@ -80,6 +82,7 @@ def _train(
     layers = ["query", "key", "value", "dense"]
     lora = peft.LoraConfig(r=settings.rank, lora_alpha=_SCALE * settings.rank, target_modules=layers)
     network = Network(peft.inject_adapter_in_model(lora, base))
+    halve_frozen_layers(network)
     window = min(tuning.WINDOW, longest_window(base))
     maker = window_maker(tokenizer, window, run.threads)
 
@@ -93,7 +96,8 @@ def _train(
         rate = settings.stages[number].learning_rate
         batches = list(tuning.epoch(examples, maker, settings, np.random.default_rng([settings.seed, number])))
         pace = tuning.Pace(rate, rate, settings.seed, identities[number])
-        tuning.train(network, examples, batches, pace, run.part(number))
+        with disable_input_dtype_casting(base):  # mixed precision would only undo it
+            tuning.train(network, examples, batches, pace, run.part(number))
         adapter = peft.get_peft_model_state_dict(base, save_embedding_layers=False)
         halved = {name: weight.half() for name, weight in adapter.items()}
         files = {ADAPTER_FILE: pack_weights(halved), HEAD_FILE: tuning.head_file(network)}

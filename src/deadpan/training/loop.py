@@ -55,6 +55,13 @@ def _half_precision(device: torch.device) -> torch.dtype | None:
     return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else None
 
 
+def halve_frozen_layers(network: torch.nn.Module) -> None:
+    """Mixed precision would round their weights again at every step. The network then runs only within `fit`."""
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad:
+            layer.to(_half_precision(layer.weight.device) or layer.weight.dtype)
+
+
 def learning_weights(network: torch.nn.Module, optimiser: torch.optim.Optimizer) -> dict[str, torch.Tensor]:
     """Those that have taken a step. The others are as they were loaded, and needn't be saved."""
     return {name: weight.detach() for name, weight in network.named_parameters() if optimiser.state.get(weight)}
