@@ -42,9 +42,9 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True):
 class Mixture(Struct, frozen=True, forbid_unknown_fields=True):
     train: Annotated[list[Part], Meta(min_length=1)]
     development: list[Part] = []
-    unlabelled: list[Part] = []
     exclude: list[str] = []
     notes: str = ""
+    unlabelled: list[Part] = []
 
 
 class _Loaded(Struct):
