@@ -52,10 +52,9 @@ def test_the_merged_adapter_agrees_with_the_network_that_trained(settings, monke
     monkeypatch.setattr(tuning, "train", lambda network, *rest: (networks.append(network), train(network, *rest)))
     scorer = deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": STAGES[:1]})._scorer
     contexts = ["", TEXTS[0]] * 40
+    windows, cues = scorer.runtime._maker.windows(TEXTS, contexts), torch.from_numpy(style_cues(Characters(TEXTS)))
     with torch.no_grad():
-        expected = networks[0].cpu().float()(
-            scorer.runtime._maker.windows(TEXTS, contexts), torch.from_numpy(style_cues(Characters(TEXTS)))
-        )
+        expected = networks[0].cpu().float()(windows, cues)
     assert scorer.logits(TEXTS, contexts) == pytest.approx(expected.numpy(), abs=0.02)
 
 

@@ -1,6 +1,6 @@
 """Public encoders, loaded at a fixed revision."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -21,7 +21,7 @@ _REVISIONS = {
 _KINDS = ("bert", "roberta", "xlm-roberta")
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     @property
     def version(self) -> str:
         """Changes if the weights may have."""

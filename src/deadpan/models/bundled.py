@@ -28,7 +28,8 @@ class _Bundled:
         quieten_transformers()
         settings = json.loads(self._files[_SETTINGS_FILE])
         config = transformers.AutoConfig.for_model(**settings["model"])
-        model = transformers.MODEL_MAPPING[type(config)].from_pretrained(
+        model_class: Any = transformers.MODEL_MAPPING[type(config)]
+        model = model_class.from_pretrained(
             None, config=config, state_dict=unpack_weights(self._files[_WEIGHTS_FILE]), attn_implementation="eager"
         )
         tokenizer = transformers.PreTrainedTokenizerFast(

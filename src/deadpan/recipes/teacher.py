@@ -49,9 +49,9 @@ class Teacher:
     def _save(self, scores: dict[int, float]) -> None:
         if self._path:
             keys = sorted(scores)
-            arrays = {"keys": np.array(keys, np.uint64), "logits": np.array([scores[key] for key in keys], np.float16)}
+            logits = np.array([scores[key] for key in keys], np.float16)
             with replace_on_success(self._path) as file:
-                file.write(pack(arrays | {"teacher": self._identity}))
+                file.write(pack({"keys": np.array(keys, np.uint64), "logits": logits, "teacher": self._identity}))
 
     def _add(self, scores: dict[int, float], missing: dict[int, tuple[str, str]], run: Run) -> None:
         _, scorer = read_folder(self._folder, run.threads)
