@@ -96,6 +96,15 @@ def test_unlabelled_rows_repeat_no_other_and_are_credited_with_the_teachers_data
     assert "isarcasm" in [corpus["name"] for corpus in inherited] and "not cleared" in manifest["notes"]
 
 
+def test_a_larger_sample_holds_a_smaller_one_and_other_corpora_stay_whole():
+    data = TrainingData([CORPUS, corpus_of("other", TEXTS, LABELS, None)])
+    small, large = (lesson_of(data, Settings(most_rows={"rows": rows}), Run()).data.train for rows in (20, 50))
+    assert list(map(len, [*small, *large])) == [20, 80, 50, 80]
+    assert set(small[0].texts) < set(large[0].texts) and small[0].has_both_classes
+    with pytest.raises(deadpan.DeadpanError, match="names 'rowz'"):
+        lesson_of(data, Settings(most_rows={"rowz": 20}), Run())
+
+
 def test_the_sincere_offset_is_for_corpora_with_no_sarcasm_alone():
     mixed, sincere, sarcastic = CORPUS.take([0, 40, 41, 42]), CORPUS.take([50]), CORPUS.take([1])
     lesson = lesson_of(TrainingData([mixed, sincere, sarcastic]), Settings(sincere_offset=-2.0), Run())

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
-from deadpan.corpora.corpus import TrainingData
-from deadpan.errors import DeadpanError
+import numpy as np
+from msgspec import Meta, field
+
+from deadpan.corpora.corpus import Corpus, TrainingData
+from deadpan.errors import DeadpanError, quoted
 from deadpan.models.manifest import Manifest, Share
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
@@ -19,6 +23,7 @@ class Settings(contract.Settings, frozen=True):
     teacher: str | None = None
     teacher_scores: str | None = None
     teacher_share: Share = 0.7
+    most_rows: dict[str, Annotated[int, Meta(ge=20)]] = field(default_factory=dict)  # by a corpus's name
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,21 @@ class Lesson:
         return replace(fitted, inherited_data=credits, inherited_notes=[self.teacher.notes])
 
 
+def _sampled(data: TrainingData, settings: Settings) -> TrainingData:
+    """A larger sample holds every smaller one, so a teacher's scores serve again."""
+    names = [corpus.name for corpus in (*data.train, *data.unlabelled)]
+    if unknown := [name for name in settings.most_rows if name not in names]:
+        raise DeadpanError(f"The setting most_rows names {quoted(unknown)}, but the corpora are {quoted(names)}.")
+
+    def sample(corpus: Corpus) -> Corpus:
+        order = np.random.default_rng(settings.seed).permutation(len(corpus))
+        return corpus.take(np.sort(order[: settings.most_rows.get(corpus.name)]))
+
+    return replace(data, train=list(map(sample, data.train)), unlabelled=list(map(sample, data.unlabelled)))
+
+
 def lesson_of(data: TrainingData, settings: Settings, run: Run) -> Lesson:
+    data = _sampled(data, settings)
     if not settings.teacher:
         if settings.teacher_scores:
             raise DeadpanError("The setting teacher_scores needs a teacher. Add --set teacher=MODEL.")
