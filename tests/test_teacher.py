@@ -72,6 +72,19 @@ def test_stages_run_apart_end_as_stages_run_together(tmp_path, settings, teacher
             deadpan.train(TEXTS, labels, "best", settings=more | change)
 
 
+def test_a_stage_learns_its_share_from_a_teacher_and_credits_it(tmp_path, settings):
+    contrary = replace(CORPUS, name="contrary", labels=~CORPUS.labels)
+    find_recipe("fast", {}).train(TrainingData([contrary]), Run()).save(tmp_path / "contrary")
+    gaps = []
+    for share in (0.0, 1.0):
+        stage = STAGES[0] | {"teacher": str(tmp_path / "contrary"), "teacher_share": share}
+        student = deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": [stage]})
+        logits = student._scorer.logits(TEXTS, [""] * len(TEXTS))
+        gaps.append(logits[CORPUS.labels].mean() - logits[~CORPUS.labels].mean())
+    assert gaps[0] > 0 > gaps[1]
+    assert [corpus.name for corpus in student._manifest.data] == ["given rows", "contrary"]
+
+
 def test_a_run_interrupted_in_its_second_stage_resumes_to_the_same_model(tmp_path, settings, teacher):
     steps = []
 

@@ -24,6 +24,7 @@ from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract, tuning
 from deadpan.recipes.examples import Offset, examples_of
 from deadpan.recipes.stages import Samples, Stage
+from deadpan.recipes.teacher import Teacher
 from deadpan.training.loop import halve_frozen_layers
 from deadpan.training.run import Run
 
@@ -44,7 +45,7 @@ class Settings(contract.Settings, frozen=True):
 
 
 def _identities(data: TrainingData, settings: Settings, encoder: Pretrained) -> list[str]:
-    """For each stage, a hash of everything that decides the weights after it."""
+    """For each stage, a hash of all that decides the weights after it. A stage's teacher counts by its name alone."""
     names = ("seed", "rank", "balance", "batch_tokens", "context_dropout", "restyle", "sincere_offset")
     start = [encoder.version, [getattr(settings, name) for name in names], [(c.sha256(), c.weight) for c in data.train]]
     hashes = accumulate(
@@ -93,9 +94,13 @@ def _train(
             head = unpack_weights(files[HEAD_FILE])
             network.head.load_state_dict({"weight": head["weights"][None], "bias": head["bias"]})
         examples = examples_of(samples.of_stage(number), settings.sincere_offset)
-        rate = settings.stages[number].learning_rate
+        stage, identity = settings.stages[number], identities[number]
+        if stage.teacher:
+            teacher = Teacher(stage.teacher, None)
+            examples = teacher.softened(examples, stage.teacher_share, run)
+            identity += repr([teacher.manifest.files, teacher.manifest.calibration])
         batches = list(tuning.epoch(examples, maker, settings, np.random.default_rng([settings.seed, number])))
-        pace = tuning.Pace(rate, rate, settings.seed, identities[number])
+        pace = tuning.Pace(stage.learning_rate, stage.learning_rate, settings.seed, identity)
         with disable_input_dtype_casting(base):  # mixed precision would only undo it
             tuning.train(network, examples, batches, pace, run.part(number))
         adapter = peft.get_peft_model_state_dict(base, save_embedding_layers=False)
@@ -108,10 +113,17 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     data, encoder = data.with_development(settings.seed), pinned(settings.encoder, settings.revision)
     identities = _identities(data, settings, encoder)
     samples = Samples(data.train, settings.stages, settings.balance, settings.seed)
+    teachers = [read_manifest(find_model(stage.teacher)) for stage in settings.stages if stage.teacher]
     files, window = _train(samples, settings, encoder, identities, run)
     options = {"encoder": encoder, "window": window, "scale": _SCALE}
     architecture = Architecture(
         "adapter", options, ["pooled", *CUE_NAMES], settings.passage_sharpness, PublicEncoder(*encoder)
     )
     fitted = contract.fitted_on(data, Scorer(architecture, files, run.threads))
-    return replace(fitted, trained_on=samples.distinct(), details={"last_stage": identities[-1]})
+    return replace(
+        fitted,
+        trained_on=samples.distinct(),
+        details={"last_stage": identities[-1]},
+        inherited_data=[corpus for teacher in teachers for corpus in teacher.data],
+        inherited_notes=[teacher.notes for teacher in teachers],
+    )

@@ -14,7 +14,6 @@ from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.recipes.examples import Examples, Offset, examples_of
 from deadpan.recipes.teacher import Teacher
-from deadpan.stats.odds import sigmoid
 from deadpan.training.run import Run
 
 
@@ -67,7 +66,5 @@ def lesson_of(data: TrainingData, settings: Settings, run: Run) -> Lesson:
         return Lesson(replace(data, unlabelled=()), examples_of(data.train, settings.sincere_offset))
     teacher = Teacher(settings.teacher, Path(settings.teacher_scores) if settings.teacher_scores else None)
     examples = examples_of([*data.train, *data.unlabelled], settings.sincere_offset)
-    targets = sigmoid(teacher.logits(examples.passages, examples.contexts, run) + examples.offsets)
-    labelled = slice(sum(examples.counts[: sum(map(len, data.train))]))
-    targets[labelled] += (1 - settings.teacher_share) * (examples.labels - targets)[labelled]
-    return Lesson(data, replace(examples, targets=targets), teacher.manifest)
+    labelled = sum(examples.counts[: sum(map(len, data.train))])
+    return Lesson(data, teacher.softened(examples, settings.teacher_share, run, labelled), teacher.manifest)

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from deadpan.corpora.corpus import Corpus
 from deadpan.errors import DeadpanError, quoted
-from deadpan.models.manifest import Positive
+from deadpan.models.manifest import Positive, Share
 
 _PASSES = 3
 
@@ -18,6 +18,8 @@ class Stage(Struct, frozen=True, forbid_unknown_fields=True):
     rows: Annotated[int, Meta(ge=20, le=10_000_000)] | None = None  # if not set, three times all that there are
     learning_rate: Positive = 5e-4
     weights: dict[str, Annotated[float, Meta(ge=0, le=1e6)]] = {}  # by a corpus's name, in place of its own
+    teacher: str | None = None
+    teacher_share: Share = 0.5
 
 
 def _counts(corpora: Sequence[Corpus], stage: Stage, balance: float) -> list[int]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,8 @@ from deadpan.errors import DeadpanError
 from deadpan.models.arrays import pack, unpack_all
 from deadpan.models.folder import find_model, read_folder, read_manifest
 from deadpan.models.manifest import BUNDLED_FILES
-from deadpan.stats.odds import Floats, logit
+from deadpan.recipes.examples import Examples
+from deadpan.stats.odds import Floats, logit, sigmoid
 from deadpan.tables.atomic import replace_on_success
 from deadpan.training.run import Run
 
@@ -76,3 +78,9 @@ class Teacher:
         calibration = self.manifest.calibration
         found = np.array([scores[key] for key in keys])
         return calibration.slope * found + calibration.intercept - logit(calibration.base_rate)
+
+    def softened(self, examples: Examples, share: float, run: Run, labelled: int | None = None) -> Examples:
+        """Blends the first `labelled` passages' labels with the teacher's probabilities, and replaces the others'."""
+        targets = sigmoid(self.logits(examples.passages, examples.contexts, run) + examples.offsets)
+        targets[:labelled] += (1 - share) * (examples.labels - targets)[:labelled]
+        return replace(examples, targets=targets)
