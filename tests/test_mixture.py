@@ -55,9 +55,11 @@ def test_training_from_a_configuration(run, tmp_path, labelled_csv):
     assert "<b>" not in Path("model/README.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["fast", "default"])
+@pytest.mark.parametrize("name", ["fast", "default", "best"])
 def test_shipped_models_match_their_configurations(name):
     config, mixture = read_config(CONFIGS / f"{name}.toml")
     manifest = json.loads((find_model(name) / "deadpan.json").read_text("utf-8"))
+    manifest["settings"].pop("model", None)  # stages run apart end as stages run together
     assert find_recipe(manifest["recipe"], manifest["settings"]) == find_recipe(config.recipe, config.settings)
-    assert [corpus["name"] for corpus in manifest["data"]] == [part.name for part in mixture.train]
+    names = dict.fromkeys(corpus["name"] for corpus in manifest["data"])  # a teacher's corpora follow a model's own
+    assert list(names) == [part.name for part in mixture.train]

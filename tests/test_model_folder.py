@@ -7,6 +7,7 @@ import pytest
 
 import deadpan
 from deadpan import DeadpanError
+from deadpan.models.folder import find_model, read_files, read_manifest
 from deadpan.models.runtimes import RUNTIMES
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -36,6 +37,17 @@ def test_folders_of_every_format_version_keep_their_probabilities(saved, tiny_ta
     predictions = deadpan.load(saved).predict([case["text"] for case in cases], [case["context"] for case in cases])
     tolerance = 0.01 if saved.name == "encoder" else 1e-4  # int8 rounding can differ between processors
     assert [p.probability for p in predictions] == pytest.approx([case[saved.name] for case in cases], abs=tolerance)
+
+
+def test_a_model_folder_named_best_comes_before_the_shipped_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("best").mkdir()
+    shipped = read_manifest(find_model("best"))
+    assert shipped.recipe == "best"
+    assert read_files(find_model("best"), shipped).keys() == shipped.files.keys()
+    for name in ("best", "fast"):
+        shutil.copytree(FIXTURES / "format-1" / "encoder", name, dirs_exist_ok=True)
+    assert [find_model(name) == Path(name) for name in ("best", "fast", "./fast")] == [True, False, True]
 
 
 def test_saving_keeps_the_probabilities_and_the_chosen_settings(folder, tmp_path):

@@ -175,7 +175,7 @@ def load(
     *,
     threads: int | None = None,
 ) -> Detector:
-    """Open "default", "fast" or a model folder. The threshold applies to probabilities at the given base rate."""
+    """Open "default", "fast", "best" or a model folder. The threshold applies at the given base rate."""
     check_options(threshold, base_rate, threads)
     manifest, scorer = read_folder(find_model(model if isinstance(model, str) else Path(model)), threads)
     if base_rate is not None:

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from deadpan.detector import Detector, check_options, load
-from deadpan.models.folder import SHIPPED_MODELS
+from deadpan.models.folder import RESERVED_NAMES
 
 __all__: list[str] = []
 
@@ -57,7 +57,7 @@ class Component:
                 yield doc
 
     def to_disk(self, path: str | Path, exclude: Any = ()) -> None:
-        if self._model not in SHIPPED_MODELS:
+        if self._model not in RESERVED_NAMES:
             self._detector.save(path)
 
     def from_disk(self, path: str | Path, exclude: Any = ()) -> Self:

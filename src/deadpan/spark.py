@@ -11,7 +11,7 @@ import msgspec
 
 from deadpan.detector import Detector, load
 from deadpan.errors import DeadpanError, require_extra
-from deadpan.models.folder import SHIPPED_MODELS
+from deadpan.models.folder import RESERVED_NAMES
 from deadpan.models.manifest import Manifest
 from deadpan.models.scorer import Scorer
 from deadpan.scoring.columns import Additions
@@ -26,7 +26,7 @@ _loaded: dict[tuple[str, int], Scorer] = {}  # in a worker, which Spark reuses f
 
 
 class _Parcel(NamedTuple):
-    """A detector on its way to the executors. They hold the files of a shipped model already."""
+    """A detector on its way to the executors. They hold the files of `default` and `fast` already."""
 
     name: str
     manifest: Manifest
@@ -70,7 +70,7 @@ def score(
     from pyspark.sql.pandas.functions import pandas_udf
 
     detector = load(model, threshold, base_rate)
-    parcel = _Parcel(detector.name, detector._manifest, None if model in SHIPPED_MODELS else detector._scorer.files)
+    parcel = _Parcel(detector.name, detector._manifest, None if model in RESERVED_NAMES else detector._scorer.files)
     reading = ReadOptions(text_columns=[text_column])
     request = Request(reading, context_column, strip_quotes, "flagged" if explain else False, sentiment, prefix=prefix)
     planned = Additions(detector, request, frame.columns, merged=False)

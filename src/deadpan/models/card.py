@@ -62,6 +62,7 @@ def model_card(name: str, manifest: Manifest) -> str:
     if encoder := architecture.encoder:
         facts.append(["Public encoder", _literal(f"{encoder.name} {encoder.revision or ''}")])
     data = [[_literal(d.name), f"{d.rows:,}", f"{d.sarcastic_rows:,}", _literal(d.credit)] for d in manifest.data]
+    repeated = len({corpus.name for corpus in manifest.data}) < len(data)
     sections = [
         f"# {_literal(name)}: a Deadpan sarcasm model",
         "Gives the probability that an English text is sarcastic, where sarcasm is as common as its base rate. "
@@ -72,6 +73,7 @@ def model_card(name: str, manifest: Manifest) -> str:
         *_scores(manifest.development),
         *_behaviour(manifest.development),
         "## Training data",
+        "Where a name comes again, those are the rows of a model that this one learned from." if repeated else "",
         _table(["Corpus", "Rows", "Sarcastic", "Credit and terms"], data),
         "## Settings",
         f"```json\n{json.dumps(manifest.settings, indent=2)}\n```",

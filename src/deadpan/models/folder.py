@@ -16,7 +16,8 @@ from deadpan.tables.atomic import hidden_sibling
 from deadpan.text import PIPELINE_VERSION
 
 MANIFEST_FILE, CARD_FILE = "deadpan.json", "README.md"
-SHIPPED_MODELS = ("default", "fast")
+RESERVED_NAMES = ("default", "fast")  # these mean the same in any working directory
+SHIPPED_MODELS = (*RESERVED_NAMES, "best")
 
 _SHIPPED_FOLDER = Path(__file__).parent / "shipped"
 
@@ -29,11 +30,11 @@ class _Versions(msgspec.Struct):
 
 
 def find_model(model: str | Path) -> Path:
-    """A shipped name wins over a folder of that name, which is reached as ./name."""
-    if model in SHIPPED_MODELS:
+    """A reserved name wins over a folder, which is reached as ./name. Programs may have their own model named best."""
+    if model in RESERVED_NAMES or (model in SHIPPED_MODELS and not Path(model, MANIFEST_FILE).is_file()):
         return _SHIPPED_FOLDER / model
     if not Path(model).is_dir():
-        raise DeadpanError(f"There is no model {str(model)!r}. Give {' or '.join(SHIPPED_MODELS)}, or a model folder.")
+        raise DeadpanError(f"There is no model {str(model)!r}. Give {', '.join(SHIPPED_MODELS)} or a model folder.")
     return Path(model)
 
 
