@@ -40,7 +40,8 @@ def test_features_ignore_neighbours(batch):
         assert np.array_equal(style_cues(Characters(batch))[row], style_cues(Characters([text]))[0])
         for ngrams in (word_ngrams, character_ngrams, context_words):
             together = ngrams(Characters(batch), 18)
-            assert np.array_equal(together.buckets[together.rows == row], ngrams(Characters([text]), 18).buckets)
+            start, end = together.edges[row : row + 2]
+            assert np.array_equal(together.buckets[start:end], ngrams(Characters([text]), 18).buckets)
 
 
 @pytest.fixture(scope="module")

@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -103,6 +105,14 @@ def test_origins_follow_the_same_rules(text):
     assert len(origins) == len(normalised)
     assert origins == sorted(origins)
     assert all(0 <= start < end <= len(text) for start, end in origins)
+
+
+def test_no_plain_looking_text_skips_a_rule():
+    pieces = [*map(chr, range(128)), "n't", "WwW.", "EmoticonXsad", "sarcasm", "u", "NAME", "amp;", "br", "url"]
+    shapes = ["{}{}", "a {}{}", "a{}{}b", "a{}{} b", "{}sarcasm{}", "a {} s{}", "{} a {}"]
+    for shape, first, second in product(shapes, pieces, pieces):
+        text = shape.format(first, second)
+        assert normalise(text).text == rewrite(text, RULES), repr(text)
 
 
 def test_origins_point_into_the_original():

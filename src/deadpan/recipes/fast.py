@@ -9,7 +9,7 @@ from scipy import sparse
 
 from deadpan.corpora.corpus import TrainingData
 from deadpan.features.cues import CUE_NAMES
-from deadpan.features.ngrams import unit_weights
+from deadpan.features.ngrams import Block, lengths
 from deadpan.models.arrays import pack
 from deadpan.models.manifest import Architecture, Positive
 from deadpan.models.runtimes.linear import BLOCK_NAMES, WEIGHTS_FILE, Chunk, feature_chunks
@@ -40,10 +40,16 @@ def _idf(chunks: list[Chunk], settings: Settings) -> NDArray[np.float16]:
     return np.where(counts >= settings.min_count, np.log((1 + rows) / (1 + counts)) + 1, 0).astype(np.float16)
 
 
+def _unit_weights(block: Block, idf: NDArray[np.float32]) -> Floats:
+    """Each entry's IDF, scaled so that every row has length one. Buckets unseen in training have an IDF of zero."""
+    values = idf[block.buckets].astype(np.float64)
+    return values / np.repeat(lengths(block.sums(values * values)), np.diff(block.edges))
+
+
 def _matrix(chunk: Chunk, idf: NDArray[np.float32], scales: Floats) -> sparse.csr_array:
     shape = (len(chunk.cues), idf.shape[1])
     blocks = [
-        sparse.csr_array((scale * unit_weights(block, block_idf), (block.rows, block.buckets)), shape)
+        sparse.csr_array((scale * _unit_weights(block, block_idf), block.buckets, block.edges), shape)
         for block, block_idf, scale in zip(chunk.blocks, idf, scales, strict=True)
     ]
     return sparse.hstack([*blocks, sparse.csr_array(chunk.cues)], format="csr")

@@ -72,6 +72,17 @@ _EVEN_OUT = (
 )
 RULES = (*_DECODE, REMOVE_TAGS, *_EVEN_OUT)
 
+_ODD_CHARACTER = re.compile(r"[^a-zA-Z0-9 .,!?;:%)'*$^+=~_>-]")
+_ODD_SPACE = re.compile(r" (?:[ .,!?;:%)']|n't|\Z)")
+
+
+def _is_plain(text: str) -> bool:
+    """True of most texts, and of none that a rule would change. Far quicker than asking each rule."""
+    if _ODD_CHARACTER.search(text) or _ODD_SPACE.search(" " + text):
+        return False
+    lowered = text.lower()
+    return "www." not in lowered and "emoticonx" not in lowered
+
 
 class Normalised(NamedTuple):
     text: str
@@ -79,6 +90,8 @@ class Normalised(NamedTuple):
 
 
 def normalise(text: str) -> Normalised:
+    if _is_plain(text):
+        return Normalised(text, False)
     decoded = rewrite(text, _DECODE)
     untagged = rewrite(decoded, (REMOVE_TAGS,))
     return Normalised(rewrite(untagged, _EVEN_OUT), untagged != decoded)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from deadpan.features.characters import Characters
 from deadpan.features.cues import CUE_NAMES, style_cues
-from deadpan.features.ngrams import Block, character_ngrams, context_words, unit_weights, word_ngrams
+from deadpan.features.ngrams import Block, character_ngrams, context_words, lengths, word_ngrams
 from deadpan.models.arrays import unpack
 from deadpan.stats.odds import Floats
 
@@ -39,13 +39,18 @@ class LinearRuntime:
         self._bits = int(options["bits"])
         table = (len(BLOCK_NAMES), 1 << self._bits)
         shapes = {"idf": table, "ngrams": table, "cues": (len(CUE_NAMES),), "bias": (1,)}
-        self._arrays = unpack(files[WEIGHTS_FILE], shapes)
+        arrays = unpack(files[WEIGHTS_FILE], shapes)
+        self._cue_weights, self._bias = arrays["cues"], arrays["bias"]
+        # A bucket's two terms as one complex number, so that one look-up and one sum serve both.
+        self._terms = np.empty(table, np.complex64)
+        self._terms.real, self._terms.imag = arrays["idf"] * arrays["ngrams"], arrays["idf"] ** 2
 
     def logits(self, passages: Sequence[str], contexts: Sequence[str]) -> Floats:
         return np.concatenate([self._logits(chunk) for chunk in feature_chunks(passages, contexts, self._bits)])
 
     def _logits(self, chunk: Chunk) -> Floats:
-        total = (chunk.cues * self._arrays["cues"]).sum(axis=1, dtype=np.float64) + self._arrays["bias"]
-        for block, idf, weights in zip(chunk.blocks, self._arrays["idf"], self._arrays["ngrams"], strict=True):
-            total += np.bincount(block.rows, unit_weights(block, idf) * weights[block.buckets], len(total))
+        total = (chunk.cues * self._cue_weights).sum(axis=1, dtype=np.float64) + self._bias
+        for block, terms in zip(chunk.blocks, self._terms, strict=True):
+            sums = block.sums(terms.take(block.buckets).astype(np.complex128))
+            total += sums.real / lengths(sums.imag)
         return np.asarray(total)
