@@ -62,4 +62,5 @@ def test_shipped_models_match_their_configurations(name):
     manifest["settings"].pop("model", None)  # stages run apart end as stages run together
     assert find_recipe(manifest["recipe"], manifest["settings"]) == find_recipe(config.recipe, config.settings)
     names = dict.fromkeys(corpus["name"] for corpus in manifest["data"])  # a teacher's corpora follow a model's own
-    assert list(names) == [part.name for part in mixture.train]
+    unlabelled = mixture.unlabelled if config.settings.get("teacher") else []
+    assert list(names) == [part.name for part in [*mixture.train, *unlabelled]]
