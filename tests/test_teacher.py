@@ -12,9 +12,11 @@ from deadpan import DeadpanError
 from deadpan.corpora.corpus import TrainingData
 from deadpan.features.characters import Characters
 from deadpan.features.cues import style_cues
+from deadpan.models.networks import unpack_weights
 from deadpan.recipes import tuning
 from deadpan.recipes.registry import RECIPES, find_recipe
 from deadpan.recipes.stages import Samples, Stage
+from deadpan.recipes.teacher import Teacher
 from deadpan.recipes.user_data import corpus_of
 from deadpan.training.run import Run
 
@@ -70,6 +72,30 @@ def test_stages_run_apart_end_as_stages_run_together(tmp_path, settings, teacher
     for labels, change in [(LABELS, {"seed": 1}), (LABELS, {"stages": STAGES[::-1]}), (LABELS[::-1], {})]:
         with pytest.raises(DeadpanError, match="first stages of this run"):
             deadpan.train(TEXTS, labels, "best", settings=more | change)
+
+
+def test_a_stage_leaves_its_frozen_layers_as_they_were(settings):
+    def adapter(*stages):
+        model = deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": [STAGES[1], *stages]})
+        return unpack_weights(model._scorer.files["adapter.safetensors"])
+
+    before, after = adapter(), adapter(STAGES[1] | {"frozen_layers": 1})
+    unchanged = {name for name in before if torch.equal(before[name], after[name])}
+    assert unchanged == {name for name in before if ".layer.0." in name} != set(before)
+
+
+def test_a_stage_keeps_the_spelling_that_saved_models_hashed():
+    assert f"{Stage(40)}" == "Stage(rows=40, learning_rate=0.0005, weights={}, teacher=None, teacher_share=0.5)"
+    assert f"{Stage(40, frozen_layers=10)}" != f"{Stage(40)}"
+
+
+def test_its_int8_copy_teaches_nearly_the_same(tmp_path, teacher):
+    teacher.save(tmp_path / "model")
+    texts, contexts = [*TEXTS[:40], *map(str.upper, TEXTS[40:])], ["", TEXTS[0]] * 40
+    exact, rough = (Teacher(str(tmp_path / "model"), None, int8).logits(texts, contexts, Run()) for int8 in (False, True))
+    assert 0 < abs(rough - exact).mean() < 0.03 * exact.std()
+    with pytest.raises(DeadpanError, match="recipe best, which 'fast' isn't"):
+        Teacher("fast", None, int8=True)
 
 
 def test_a_stage_learns_its_share_from_a_teacher_and_credits_it(tmp_path, settings):
@@ -129,6 +155,7 @@ def test_each_corpus_gets_its_share_and_no_row_returns_early():
         ([{"weights": {"row": 1}}], "weight for 'row'"),
         ([{"weights": {"given rows": 0}}], "no rows"),
         ([{"row": 100}], "unknown field `row`"),
+        ([{"frozen_layers": 99}], "frozen_layers must be below"),
         ([], "length >= 1"),
     ],
 )

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import torch
@@ -64,6 +64,12 @@ def _finished_stages(model: str, identities: list[str]) -> tuple[int, Mapping[st
     return identities.index(last) + 1, read_files(folder, manifest)
 
 
+def _freeze_lowest(encoder: Any, count: int) -> None:
+    for depth, layer in enumerate(encoder.encoder.layer):
+        for name, weight in layer.named_parameters():
+            weight.requires_grad = "lora_" in name and depth >= count
+
+
 def _train(
     samples: Samples, settings: Settings, encoder: Pretrained, identities: list[str], run: Run
 ) -> tuple[dict[str, bytes], int]:
@@ -75,6 +81,8 @@ def _train(
     finished, earlier = _finished_stages(settings.model, identities) if settings.model else (0, {})
     use_threads(run.threads)
     base, tokenizer = load_encoder(encoder)
+    if max(stage.frozen_layers for stage in settings.stages) >= (depth := base.config.num_hidden_layers):
+        raise DeadpanError(f"The encoder has {depth} layers, so a stage's frozen_layers must be below {depth}.")
     base.pooler = None
     for module in base.modules():
         if isinstance(module, torch.nn.Dropout):  # it is slow on a processor, and few rows come twice
@@ -101,6 +109,7 @@ def _train(
             identity += repr([teacher.manifest.files, teacher.manifest.calibration])
         batches = list(tuning.epoch(examples, maker, settings, np.random.default_rng([settings.seed, number])))
         pace = tuning.Pace(stage.learning_rate, stage.learning_rate, settings.seed, identity)
+        _freeze_lowest(base, stage.frozen_layers)
         with disable_input_dtype_casting(base):  # mixed precision would only undo it
             tuning.train(network, examples, batches, pace, run.part(number))
         adapter = peft.get_peft_model_state_dict(base, save_embedding_layers=False)

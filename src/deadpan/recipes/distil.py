@@ -22,6 +22,7 @@ class Settings(contract.Settings, frozen=True):
     teacher: str | None = None
     teacher_scores: str | None = None
     teacher_share: Share = 0.7
+    teacher_int8: bool = False
     most_rows: dict[str, Annotated[int, Meta(ge=20)]] = field(default_factory=dict)  # by a corpus's name
 
 
@@ -64,7 +65,8 @@ def lesson_of(data: TrainingData, settings: Settings, run: Run) -> Lesson:
         if settings.teacher_scores:
             raise DeadpanError("The setting teacher_scores needs a teacher. Add --set teacher=MODEL.")
         return Lesson(replace(data, unlabelled=()), examples_of(data.train, settings.sincere_offset))
-    teacher = Teacher(settings.teacher, Path(settings.teacher_scores) if settings.teacher_scores else None)
+    scores = Path(settings.teacher_scores) if settings.teacher_scores else None
+    teacher = Teacher(settings.teacher, scores, settings.teacher_int8)
     examples = examples_of([*data.train, *data.unlabelled], settings.sincere_offset)
     labelled = sum(examples.counts[: sum(map(len, data.train))])
     return Lesson(data, teacher.softened(examples, settings.teacher_share, run, labelled), teacher.manifest)

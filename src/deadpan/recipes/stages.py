@@ -20,6 +20,11 @@ class Stage(Struct, frozen=True, forbid_unknown_fields=True):
     weights: dict[str, Annotated[float, Meta(ge=0, le=1e6)]] = {}  # by a corpus's name, in place of its own
     teacher: str | None = None
     teacher_share: Share = 0.5
+    frozen_layers: Annotated[int, Meta(ge=0)] = 0  # the lowest ones, which then cost no backward pass
+
+    def __str__(self) -> str:
+        """Saved models hold a hash of this, so a setting that they lack shows only where it is used."""
+        return repr(self).removesuffix(")").removesuffix(", frozen_layers=0") + ")"
 
 
 def _counts(corpora: Sequence[Corpus], stage: Stage, balance: float) -> list[int]:

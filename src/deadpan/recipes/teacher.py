@@ -11,10 +11,11 @@ import msgspec
 import numpy as np
 from safetensors import SafetensorError
 
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, require_extra
 from deadpan.models.arrays import pack, unpack_all
-from deadpan.models.folder import find_model, read_folder, read_manifest
+from deadpan.models.folder import find_model, read_files, read_folder, read_manifest
 from deadpan.models.manifest import BUNDLED_FILES
+from deadpan.models.scorer import Scorer
 from deadpan.recipes.examples import Examples
 from deadpan.stats.odds import Floats, logit, sigmoid
 from deadpan.tables.atomic import replace_on_success
@@ -28,9 +29,11 @@ def _key(passage: str, context: str) -> int:
 
 
 class Teacher:
-    def __init__(self, model: str, scores: Path | None) -> None:
-        self._folder, self._path = find_model(model), scores
+    def __init__(self, model: str, scores: Path | None, int8: bool = False) -> None:
+        self._folder, self._path, self._int8 = find_model(model), scores, int8
         self.manifest = manifest = read_manifest(self._folder)
+        if int8 and manifest.architecture.runtime != "adapter":
+            raise DeadpanError(f"The setting teacher_int8 is for models of the recipe best, which {model!r} isn't.")
         own = {name: checksum for name, checksum in manifest.files.items() if name not in BUNDLED_FILES}
         digest = hashlib.sha256(msgspec.json.encode([manifest.architecture, own], order="sorted")).digest()
         self._identity = np.frombuffer(digest, np.uint8)
@@ -55,8 +58,15 @@ class Teacher:
             with replace_on_success(self._path) as file:
                 file.write(pack({"keys": np.array(keys, np.uint64), "logits": logits, "teacher": self._identity}))
 
-    def _add(self, scores: dict[int, float], missing: dict[int, tuple[str, str]], run: Run) -> None:
-        _, scorer = read_folder(self._folder, run.threads)
+    def _scorer(self, pairs: list[tuple[str, str]], threads: int | None) -> Scorer:
+        if not self._int8:
+            return read_folder(self._folder, threads)[1]
+        require_extra("train", "The setting teacher_int8", "torch", "transformers", "onnx")
+        from deadpan.training.quantised import quantised
+
+        return quantised(self.manifest.architecture, read_files(self._folder, self.manifest), pairs, threads)
+
+    def _add(self, scores: dict[int, float], missing: dict[int, tuple[str, str]], scorer: Scorer, run: Run) -> None:
         self._save(scores)  # so that a path that can't be written shows now, not after hours
         keys, saved_at = list(missing), time.monotonic()
         for start in range(0, len(keys), _CHUNK_PASSAGES):
@@ -72,9 +82,9 @@ class Teacher:
     def logits(self, passages: Sequence[str], contexts: Sequence[str], run: Run) -> Floats:
         """Calibrated, at even odds. The teacher is loaded only if the file lacks some."""
         scores, keys = self._saved(), list(map(_key, passages, contexts))
-        pairs = zip(keys, zip(passages, contexts, strict=True), strict=True)
-        if missing := {key: pair for key, pair in pairs if key not in scores}:
-            self._add(scores, missing, run)
+        pairs = list(zip(passages, contexts, strict=True))
+        if missing := {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in scores}:
+            self._add(scores, missing, self._scorer(pairs, run.threads), run)
         calibration = self.manifest.calibration
         found = np.array([scores[key] for key in keys])
         return calibration.slope * found + calibration.intercept - logit(calibration.base_rate)

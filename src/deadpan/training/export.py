@@ -1,4 +1,4 @@
-"""Writing a BERT encoder as an int8 ONNX graph of ONNX Runtime's fused operators.
+"""Writing a BERT or RoBERTa encoder as an int8 ONNX graph of ONNX Runtime's fused operators.
 
 Activation ranges are fixed here, not measured per batch, so a text's score doesn't depend on its neighbours.
 """
@@ -106,8 +106,10 @@ class _Graph:
         words = self.add("Cast", self.add("Gather", integers, "input_ids"), to=TensorProto.FLOAT)
         words = self.add("Mul", words, self.add("Gather", scales, "input_ids"))
         length = self.add("Shape", "input_ids", start=1)
-        positions = self.add("Slice", _array(block.position_embeddings.weight[:window]), np.array([0]), length)
-        kinds = self.add("Gather", _array(block.token_type_embeddings.weight), "token_type_ids")
+        first = getattr(block, "padding_idx", -1) + 1  # RoBERTa's positions start after its padding token's id
+        positions = self.add("Slice", _array(block.position_embeddings.weight[first:][:window]), np.array([0]), length)
+        types = _array(block.token_type_embeddings.weight)
+        kinds = self.add("Gather", types if len(types) > 1 else types.repeat(2, 0), "token_type_ids")
         return self.add_and_normalise(self.add("Add", words, positions), kinds, block.LayerNorm)
 
     def pool(self, states: str) -> str:

@@ -36,14 +36,20 @@ def _merge(encoder: Any, adapter: Mapping[str, torch.Tensor], scale: float) -> N
         weight.addmm_(up, down, alpha=scale)
 
 
+def merged_encoder(options: Mapping[str, Any], files: Mapping[str, bytes]) -> tuple[Any, Any]:
+    """The adapted encoder, and its tokenizer."""
+    encoder, tokenizer = load_encoder(encoder_of(options, files))
+    encoder.pooler = None
+    _merge(encoder.requires_grad_(False), unpack_weights(files[ADAPTER_FILE]), float(options["scale"]))
+    return encoder, tokenizer
+
+
 class AdapterRuntime(PooledRuntime):
     FILES: ClassVar[tuple[str, ...]] = (ADAPTER_FILE, HEAD_FILE)
 
     def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None:
         use_threads(threads)
-        encoder, tokenizer = load_encoder(encoder_of(options, files))
-        encoder.pooler = None
-        _merge(encoder.requires_grad_(False), unpack_weights(files[ADAPTER_FILE]), float(options["scale"]))
+        encoder, tokenizer = merged_encoder(options, files)
         self._network = Network(for_inference(encoder)).to(encoder.device)
         maker = window_maker(tokenizer, checked_window(int(options["window"]), longest_window(encoder)), threads)
         super().__init__(files, encoder.config.hidden_size, maker, _BATCH_TOKENS[encoder.device.type])

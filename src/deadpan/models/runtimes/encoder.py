@@ -34,7 +34,8 @@ class EncoderRuntime(PooledRuntime):
         self._session = onnxruntime.InferenceSession(files[ENCODER_FILE], settings, providers=["CPUExecutionProvider"])
         longest = int(self._session.get_modelmeta().custom_metadata_map["window"])
         window = checked_window(int(options["window"]), longest)
-        maker = WindowMaker(files[TOKENIZER_FILE].decode(), window, self._threads == _cores())
+        parallel, mark_capitals = self._threads == _cores(), bool(options.get("mark_capitals", True))
+        maker = WindowMaker(files[TOKENIZER_FILE].decode(), window, parallel, mark_capitals)
         super().__init__(files, self._session.get_outputs()[0].shape[1], maker, _BATCH_TOKENS)
 
     def _pooled(self, batches: list[list[Window]]) -> list[NDArray[np.float32]]:
