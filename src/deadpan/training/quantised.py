@@ -1,4 +1,4 @@
-"""An int8 copy of an adapter model, which reads a student's texts in a third of the time on a processor."""
+"""An int8 copy of an adapter model, which reads a student's texts sooner on a processor."""
 
 from collections.abc import Mapping, Sequence
 
