@@ -92,7 +92,9 @@ def test_a_stage_keeps_the_spelling_that_saved_models_hashed():
 def test_its_int8_copy_teaches_nearly_the_same(tmp_path, teacher):
     teacher.save(tmp_path / "model")
     texts, contexts = [*TEXTS[:40], *map(str.upper, TEXTS[40:])], ["", TEXTS[0]] * 40
-    exact, rough = (Teacher(str(tmp_path / "model"), None, int8).logits(texts, contexts, Run()) for int8 in (False, True))
+    exact, rough = (
+        Teacher(str(tmp_path / "model"), None, int8).logits(texts, contexts, Run()) for int8 in (False, True)
+    )
     assert 0 < abs(rough - exact).mean() < 0.03 * exact.std()
     with pytest.raises(DeadpanError, match="recipe best, which 'fast' isn't"):
         Teacher("fast", None, int8=True)
