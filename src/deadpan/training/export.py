@@ -20,6 +20,8 @@ Ranges = dict[torch.nn.Module, tuple[Array, Array]]
 _FUSED = "com.microsoft"
 # Without VNNI, x86 adds two uint8 * int8 products in 16 bits. Weights of seven bits can't overflow that.
 _WEIGHT_LIMIT = 63
+# SmoothQuant's alpha. Its usual 0.5 leaves MiniLM's logits with nearly three times the rounding error.
+_SMOOTHING = 0.8
 
 
 def _array(tensor: torch.Tensor) -> Array:
@@ -71,7 +73,8 @@ class _Graph:
         weights = np.concatenate([_array(layer.weight) for layer in layers]).T  # (inputs, outputs)
         low, high = self.ranges[layers[0]]
         # A few channels are far larger than the rest. Part of their size moves into the weights (SmoothQuant).
-        shrink = np.sqrt(np.maximum(np.maximum(-low, high), 1e-3) / np.maximum(np.abs(weights).max(1), 1e-3))
+        input_sizes, weight_sizes = np.maximum([np.maximum(-low, high), np.abs(weights).max(1)], 1e-3)
+        shrink = input_sizes**_SMOOTHING / weight_sizes ** (1 - _SMOOTHING)
         bottom, top = (low / shrink).min(), (high / shrink).max()
         scale = np.float32(max(top - bottom, 1e-6) / 255)
         zero = np.uint8(round(-bottom / scale))
