@@ -88,13 +88,22 @@ def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, settings):
     assert resumed.predict(TEXTS) == recipe.train(data, Run()).predict(TEXTS)
 
 
-def test_the_exported_encoder_agrees_with_pytorch(tiny_encoder):
-    network, tokenizer = load_pretrained(Pretrained(tiny_encoder, None), 0.0)
+def export_error(network, tokenizer):
     windows = WindowMaker(tokenizer, 64).windows(TEXTS, ["", TEXTS[0]] * 40)
     [exported] = onnxruntime.InferenceSession(export_encoder(network.eval(), windows, 64)).run(None, pad(windows))
     with torch.no_grad():
         expected = network.pooled(windows).numpy()
-    assert np.linalg.norm(exported - expected) < 0.1 * np.linalg.norm(expected - expected.mean(0))
+    return np.linalg.norm(exported - expected) / np.linalg.norm(expected - expected.mean(0))
+
+
+def test_the_exported_encoder_agrees_with_pytorch(tiny_encoder):
+    assert export_error(*load_pretrained(Pretrained(tiny_encoder, None), 0.0)) < 0.1
+
+
+def test_the_outsized_channels_of_a_trained_encoder_survive_export():
+    scorer = deadpan.load()._scorer
+    network = restore_network(scorer.files, scorer.runtime, 0.0)
+    assert export_error(network, scorer.files["tokenizer.json"].decode()) < 0.1
 
 
 def test_an_exported_encoder_is_restored_for_training():
