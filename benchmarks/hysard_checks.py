@@ -16,9 +16,9 @@ from sklearn.model_selection import StratifiedKFold
 
 from deadpan.corpora.files import read_labelled
 from deadpan.features.cache import caching
-from deadpan.features.hysard import raw_features
+from deadpan.features.papers.hysard import raw_features
 from deadpan.features.pretrained import pinned
-from deadpan.recipes.hysard import Settings, prepare
+from deadpan.recipes.papers.hysard import Settings, prepare
 from deadpan.tables.table import ReadOptions
 from deadpan.training.run import Run
 

@@ -82,7 +82,7 @@ def own_cache(tmp_path_factory, monkeypatch):
 def tiny_tagger(monkeypatch):
     from stand_ins import tagger
 
-    monkeypatch.setattr("deadpan.features.tagger.load_tagger", tagger)
+    monkeypatch.setattr("deadpan.features.papers.tagger.load_tagger", tagger)
 
 
 @pytest.fixture

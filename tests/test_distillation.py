@@ -8,12 +8,13 @@ from table_files import write
 
 import deadpan
 from deadpan.corpora.corpus import TrainingData
+from deadpan.detector import model_of
 from deadpan.models.scorer import Scorer
-from deadpan.recipes.distil import Settings, lesson_of
-from deadpan.recipes.teacher import Teacher
+from deadpan.recipes.shipped.distil import Settings, lesson_of
 from deadpan.recipes.user_data import corpus_of
 from deadpan.stats.metrics import auroc
 from deadpan.training.run import Run
+from deadpan.training.teacher import Teacher
 
 TEACHER = str(Path(__file__).parent / "fixtures" / "format-1" / "linear")
 CORPUS = corpus_of("rows", TEXTS, LABELS, None)
@@ -46,7 +47,7 @@ def test_a_student_follows_its_teacher_where_the_labels_say_nothing(tiny_encoder
     settings = {"bits": 12} if recipe == "fast" else {"encoder": tiny_encoder, "learning_rate": 0.005}
     settings |= {"teacher": TEACHER, "teacher_share": 1}
     student = deadpan.train(TEXTS, [row % 2 for row in range(80)], recipe, settings=settings)
-    assert auroc(CORPUS.labels, student._scorer.logits(CORPUS.texts, NO_CONTEXTS)) > 0.9
+    assert auroc(CORPUS.labels, model_of(student).scorer.logits(CORPUS.texts, NO_CONTEXTS)) > 0.9
 
 
 def test_scores_are_kept_by_hash_and_only_new_texts_are_asked(tmp_path, asked):
@@ -61,7 +62,7 @@ def test_scoring_resumes_after_an_interruption(tmp_path, asked, monkeypatch):
     def interrupt(stage, done, total):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("deadpan.recipes.teacher._CHUNK_PASSAGES", 30)
+    monkeypatch.setattr("deadpan.training.teacher._CHUNK_PASSAGES", 30)
     with pytest.raises(KeyboardInterrupt):
         Teacher(TEACHER, tmp_path / "scores").logits(TEXTS, NO_CONTEXTS, Run(checkpoint_seconds=0, progress=interrupt))
     Teacher(TEACHER, tmp_path / "scores").logits(TEXTS, NO_CONTEXTS, Run())

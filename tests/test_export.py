@@ -9,8 +9,8 @@ from sentences import LABELS, TEXTS
 
 import deadpan
 from deadpan import DeadpanError
-from deadpan.features.embeddings import tokenised
 from deadpan.features.onednn import for_inference
+from deadpan.features.papers.embeddings import tokenised
 from deadpan.features.pretrained import Pretrained, load_encoder
 
 SAMPLE = [*TEXTS[::9], "A literal [SEP], </s> and 😀."]

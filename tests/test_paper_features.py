@@ -10,18 +10,18 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from stand_ins import write_vectors
 
-from deadpan.features import hysard, sandor
 from deadpan.features.cache import caching, remembered
-from deadpan.features.embeddings import embeddings
 from deadpan.features.metadata import Metadata
+from deadpan.features.papers import hysard, sandor
+from deadpan.features.papers.embeddings import embeddings
+from deadpan.features.papers.tagger import TAGS, tag_shares
+from deadpan.features.papers.terms import Documents, count_terms, frequent_terms
+from deadpan.features.papers.word_vectors import read_vectors
 from deadpan.features.pretrained import Pretrained
-from deadpan.features.tagger import TAGS, tag_shares
-from deadpan.features.terms import Documents, count_terms, frequent_terms
-from deadpan.features.word_vectors import read_vectors
-from deadpan.models.fuzzy_logic import DEFAULT_RULES, Controller
-from deadpan.models.runtimes.forest import votes
-from deadpan.recipes.hysard import Settings, as_arrays, rebalanced, top_half
-from deadpan.recipes.sandor_linear import fit_transform
+from deadpan.models.runtimes.papers.forest import votes
+from deadpan.models.runtimes.papers.fuzzy_logic import DEFAULT_RULES, Controller
+from deadpan.recipes.papers.hysard import Settings, as_arrays, rebalanced, top_half
+from deadpan.recipes.papers.sandor_linear import fit_transform
 
 
 def test_hysards_idf_formula():

@@ -14,7 +14,7 @@ from tiny_encoder import save_tiny_encoder
 import deadpan
 from deadpan import DeadpanError
 from deadpan.corpora.corpus import TrainingData
-from deadpan.recipes.paper import Rows
+from deadpan.recipes.papers.paper import Rows
 from deadpan.recipes.registry import RECIPES, find_recipe
 from deadpan.recipes.user_data import corpus_of
 from deadpan.stats.metrics import auroc

@@ -15,6 +15,7 @@ from sentences import PLAIN, SARCASM, TEXTS
 from servers import serving
 
 import deadpan
+from deadpan.detector import model_of
 from deadpan.server.app import create_app
 from deadpan.server.settings import Settings
 
@@ -134,7 +135,7 @@ class Gated(deadpan.Detector):
 
     def __init__(self):
         fast = deadpan.load("fast")
-        super().__init__("gated", fast._manifest, fast._scorer)
+        super().__init__("gated", model_of(fast).manifest, model_of(fast).scorer)
         self.gate, self.entered, self.batches = threading.Event(), threading.Event(), []
 
     def predict(self, texts, *options, **more):

@@ -10,15 +10,16 @@ from sentences import LABELS, TEXTS
 import deadpan
 from deadpan import DeadpanError
 from deadpan.corpora.corpus import TrainingData
+from deadpan.detector import model_of
 from deadpan.features.characters import Characters
 from deadpan.features.cues import style_cues
 from deadpan.models.networks import unpack_weights
-from deadpan.recipes import tuning
 from deadpan.recipes.registry import RECIPES, find_recipe
-from deadpan.recipes.stages import Samples, Stage
-from deadpan.recipes.teacher import Teacher
 from deadpan.recipes.user_data import corpus_of
+from deadpan.training import tuning
 from deadpan.training.run import Run
+from deadpan.training.stages import Samples, Stage
+from deadpan.training.teacher import Teacher
 
 CORPUS = corpus_of("rows", TEXTS, LABELS, None)
 STAGES = [{"rows": 300, "learning_rate": 0.01}, {"rows": 100, "learning_rate": 0.005}]
@@ -52,7 +53,7 @@ def test_it_reads_context_and_case(teacher):
 def test_the_merged_adapter_agrees_with_the_network_that_trained(settings, monkeypatch):
     networks, train = [], tuning.train
     monkeypatch.setattr(tuning, "train", lambda network, *rest: (networks.append(network), train(network, *rest)))
-    scorer = deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": STAGES[:1]})._scorer
+    scorer = model_of(deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": STAGES[:1]})).scorer
     contexts = ["", TEXTS[0]] * 40
     windows, cues = scorer.runtime._maker.windows(TEXTS, contexts), torch.from_numpy(style_cues(Characters(TEXTS)))
     with torch.no_grad():
@@ -68,7 +69,7 @@ def test_stages_run_apart_end_as_stages_run_together(tmp_path, settings, teacher
     data = TrainingData([CORPUS])
     continued = find_recipe("best", more).train(data, Run(progress=lambda stage, done, total: steps.append(done)))
     assert steps.count(1) == 1
-    assert continued._scorer.files == teacher._scorer.files != first._scorer.files
+    assert model_of(continued).scorer.files == model_of(teacher).scorer.files != model_of(first).scorer.files
     for labels, change in [(LABELS, {"seed": 1}), (LABELS, {"stages": STAGES[::-1]}), (LABELS[::-1], {})]:
         with pytest.raises(DeadpanError, match="first stages of this run"):
             deadpan.train(TEXTS, labels, "best", settings=more | change)
@@ -77,7 +78,7 @@ def test_stages_run_apart_end_as_stages_run_together(tmp_path, settings, teacher
 def test_a_stage_leaves_its_frozen_layers_as_they_were(settings):
     def adapter(*stages):
         model = deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": [STAGES[1], *stages]})
-        return unpack_weights(model._scorer.files["adapter.safetensors"])
+        return unpack_weights(model_of(model).scorer.files["adapter.safetensors"])
 
     before, after = adapter(), adapter(STAGES[1] | {"frozen_layers": 1})
     unchanged = {name for name in before if torch.equal(before[name], after[name])}
@@ -107,10 +108,10 @@ def test_a_stage_learns_its_share_from_a_teacher_and_credits_it(tmp_path, settin
     for share in (0.0, 1.0):
         stage = STAGES[0] | {"teacher": str(tmp_path / "contrary"), "teacher_share": share}
         student = deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": [stage]})
-        logits = student._scorer.logits(TEXTS, [""] * len(TEXTS))
+        logits = model_of(student).scorer.logits(TEXTS, [""] * len(TEXTS))
         gaps.append(logits[CORPUS.labels].mean() - logits[~CORPUS.labels].mean())
     assert gaps[0] > 0 > gaps[1]
-    assert [corpus.name for corpus in student._manifest.data] == ["given rows", "contrary"]
+    assert [corpus.name for corpus in model_of(student).manifest.data] == ["given rows", "contrary"]
 
 
 def test_a_run_interrupted_in_its_second_stage_resumes_to_the_same_model(tmp_path, settings, teacher):
@@ -126,7 +127,7 @@ def test_a_run_interrupted_in_its_second_stage_resumes_to_the_same_model(tmp_pat
     with pytest.raises(KeyboardInterrupt):
         recipe.train(data, run)
     interrupted = len(steps)
-    assert recipe.train(data, run)._scorer.files == teacher._scorer.files
+    assert recipe.train(data, run)._scorer.files == model_of(teacher).scorer.files
     assert steps[interrupted] == 6
 
 

@@ -1,7 +1,7 @@
 """The public Detector: a model, its calibration, and insight on request."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cache
 from numbers import Integral, Real
@@ -17,12 +17,10 @@ from deadpan.features.sentiment import literal_sentiment
 from deadpan.insight.explanations import Highlight, Scored, explanations
 from deadpan.insight.sentiment import intended_sentiment, own_sentiments
 from deadpan.models.folder import find_model, read_folder, write_folder
-from deadpan.models.manifest import Manifest
-from deadpan.models.scorer import Scorer
-from deadpan.stats.odds import Floats, logit, sigmoid
+from deadpan.models.model import Model
+from deadpan.stats.odds import Floats
 from deadpan.text.inputs import Prepared, prepare
 
-_DECIMALS = 6
 _ALWAYS_SHOWN = ("probability", "sarcastic")
 
 
@@ -56,10 +54,9 @@ _UNSCORED = Prediction(None, None)
 class Detector:
     """Get one from `deadpan.load` or `deadpan.train`. Threads may share it."""
 
-    def __init__(self, name: str, manifest: Manifest, scorer: Scorer) -> None:
+    def __init__(self, name: str, model: Model) -> None:
         self._name = name
-        self._manifest = manifest
-        self._scorer = scorer
+        self._model = model
 
     @property
     def name(self) -> str:
@@ -68,12 +65,12 @@ class Detector:
     @property
     def threshold(self) -> float:
         """A text is flagged from this probability up."""
-        return self._manifest.threshold
+        return self._model.manifest.threshold
 
     @property
     def base_rate(self) -> float:
         """The share of sarcasm that the probabilities assume."""
-        return self._manifest.calibration.base_rate
+        return self._model.manifest.calibration.base_rate
 
     def __repr__(self) -> str:
         return f"Detector({self.name!r}, threshold={self.threshold:g}, base_rate={self.base_rate:g})"
@@ -95,9 +92,9 @@ class Detector:
             raise DeadpanError(f'explain must be True, False or "flagged", not {explain!r}.')
         prepared = prepare(texts, contexts, strip_quotes)
         own = None if isinstance(sentiment, bool) else own_sentiments(sentiment, prepared.given)
-        logits = self._logits(prepared.texts, prepared.contexts)
+        logits = self._model.log_odds(prepared.texts, prepared.contexts)
         threshold = self.threshold
-        scored = [Prediction(p, p >= threshold) for p in self._from_logits(logits, prepared.tagged).tolist()]
+        scored = [Prediction(p, p >= threshold) for p in self._model.from_log_odds(logits, prepared.tagged).tolist()]
         if explain:
             self._add_explanations(scored, prepared, logits, flagged_only=explain == "flagged")
         if sentiment is not False:
@@ -107,24 +104,10 @@ class Detector:
             predictions[position] = prediction
         return predictions
 
-    def _logits(self, texts: Sequence[str], contexts: Sequence[str]) -> Floats:
-        calibration = self._manifest.calibration
-        return calibration.slope * self._scorer.logits(texts, contexts) + calibration.intercept
-
-    def _from_logits(self, logits: Floats, tagged: Sequence[bool]) -> Floats:
-        probabilities = sigmoid(logits)
-        if floor := self._manifest.tag_probability:
-            probabilities = np.where(tagged, floor + (1 - floor) * probabilities, probabilities)
-        # Rounded before the verdict, so that a reader who applies the threshold to a file gets the same flags.
-        return probabilities.round(_DECIMALS)
-
-    def _probabilities(self, prepared: Prepared) -> Floats:
-        return self._from_logits(self._logits(prepared.texts, prepared.contexts), prepared.tagged)
-
     def _add_explanations(
         self, scored: list[Prediction], prepared: Prepared, logits: Floats, flagged_only: bool
     ) -> None:
-        floor = self._manifest.tag_probability
+        floor = self._model.manifest.tag_probability
         # The rise in log-odds from p to floor + (1 - floor) * p.
         tag_weights = np.logaddexp(0, np.log(floor) - logits) - np.log(1 - floor) if floor else logits
         chosen = [row for row, prediction in enumerate(scored) if prediction.sarcastic or not flagged_only]
@@ -137,7 +120,9 @@ class Detector:
             )
             for row in chosen
         ]
-        for row, explanation in zip(chosen, explanations(self._logits, rows, self._scorer.reasons), strict=True):
+        for row, explanation in zip(
+            chosen, explanations(self._model.log_odds, rows, self._model.scorer.reasons), strict=True
+        ):
             scored[row] = dataclasses.replace(scored[row], **explanation._asdict())
 
     def _add_sentiments(self, scored: list[Prediction], prepared: Prepared, own: list[float | None] | None) -> None:
@@ -149,14 +134,12 @@ class Detector:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a model folder that keeps this threshold and base rate. An earlier model there is replaced."""
-        write_folder(Path(folder), self._manifest, self._scorer.files)
+        write_folder(Path(folder), self._model.manifest, self._model.scorer.files)
 
 
-def _at_base_rate(manifest: Manifest, base_rate: float) -> Manifest:
-    """By Bayes' rule, another prior adds a constant to every log-odds."""
-    calibration = manifest.calibration
-    intercept = calibration.intercept + logit(base_rate) - logit(calibration.base_rate)
-    return replace(manifest, calibration=replace(calibration, intercept=intercept, base_rate=base_rate))
+def model_of(detector: Detector) -> Model:
+    """The model behind a detector. This is how the rest of the package reaches it, and is not public."""
+    return detector._model  # noqa: SLF001
 
 
 def check_options(threshold: object, base_rate: object, threads: object) -> None:
@@ -179,10 +162,10 @@ def load(
     check_options(threshold, base_rate, threads)
     manifest, scorer = read_folder(find_model(model if isinstance(model, str) else Path(model)), threads)
     if base_rate is not None:
-        manifest = _at_base_rate(manifest, float(base_rate))
+        manifest = replace(manifest, calibration=manifest.calibration.at_base_rate(float(base_rate)))
     if threshold is not None:
         manifest = replace(manifest, threshold=float(threshold))
-    return Detector(fspath(model), manifest, scorer)
+    return Detector(fspath(model), Model(manifest, scorer))
 
 
 _default_detector = cache(load)

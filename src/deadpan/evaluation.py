@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from deadpan.corpora.corpus import prepare_labelled
 from deadpan.corpora.labels import require_both_classes
-from deadpan.detector import Detector
+from deadpan.detector import Detector, model_of
 from deadpan.stats.metrics import Evaluation, measure
 from deadpan.stats.odds import Floats, Labels
 from deadpan.text.inputs import Prepared
@@ -30,7 +30,7 @@ def score_labelled(
 ) -> Scored:
     prepared, truth = prepare_labelled(texts, labels, contexts)
     require_both_classes(truth, "Evaluation")
-    return Scored(prepared, truth, detector._probabilities(prepared))
+    return Scored(prepared, truth, model_of(detector).probabilities(prepared))
 
 
 def evaluate(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deadpan.corpora.corpus import text_key
-from deadpan.detector import Detector, load
+from deadpan.detector import Detector, load, model_of
 from deadpan.errors import DeadpanError
 from deadpan.insight.language import is_foreign
 from deadpan.stats.odds import clipped_logits
@@ -65,7 +65,7 @@ def pick_for_training(detector: Detector, pool: list[Drawn], size: int, seed: in
     """Of the distinct texts that score nearest the threshold, ones that are unlike each other."""
     pool = list({text_key(drawn.words): drawn for drawn in pool}.values())
     prepared = prepare([drawn.words for drawn in pool], [drawn.context for drawn in pool])
-    logits = clipped_logits(np.append(detector._probabilities(prepared), detector.threshold))
+    logits = clipped_logits(np.append(model_of(detector).probabilities(prepared), detector.threshold))
     uncertain = np.argsort(np.abs(logits[:-1] - logits[-1]), kind="stable")[: _CANDIDATES_PER_PICK * size]
     vectors = _meanings(detector, [prepared.texts[index][:PASSAGE_CHARACTERS] for index in uncertain])
     rng = np.random.default_rng(seed)
@@ -75,7 +75,7 @@ def pick_for_training(detector: Detector, pool: list[Drawn], size: int, seed: in
 def _meanings(detector: Detector, passages: list[str]) -> NDArray[np.float32]:
     from deadpan.models.runtimes.encoder import EncoderRuntime
 
-    runtime = detector._scorer.runtime
+    runtime = model_of(detector).scorer.runtime
     if not isinstance(runtime, EncoderRuntime):
         return _meanings(load(), passages)
     return runtime.features(passages, [""] * len(passages))

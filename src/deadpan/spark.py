@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from deadpan.detector import Detector, load
+from deadpan.detector import Detector, load, model_of
 from deadpan.errors import DeadpanError, require_extra
 from deadpan.models.folder import RESERVED_NAMES
 from deadpan.models.manifest import Manifest
+from deadpan.models.model import Model
 from deadpan.models.scorer import Scorer
 from deadpan.scoring.columns import Additions
 from deadpan.scoring.request import Request
@@ -38,15 +39,15 @@ class _Parcel(NamedTuple):
             if len(_loaded) == _KEPT_MODELS:
                 del _loaded[next(iter(_loaded))]
             _loaded[key] = self._scorer(threads)
-        return Detector(self.name, self.manifest, _loaded[key])
+        return Detector(self.name, Model(self.manifest, _loaded[key]))
 
     def _scorer(self, threads: int) -> Scorer:
         if self.files is not None:
             return Scorer(self.manifest.architecture, self.files, threads)
         shipped = load(self.name, threads=threads)
-        if shipped._manifest.files != self.manifest.files:
+        if model_of(shipped).manifest.files != self.manifest.files:
             raise DeadpanError("An executor has another version of Deadpan than the driver. Install the same on all.")
-        return shipped._scorer
+        return model_of(shipped).scorer
 
 
 def score(
@@ -70,7 +71,9 @@ def score(
     from pyspark.sql.pandas.functions import pandas_udf
 
     detector = load(model, threshold, base_rate)
-    parcel = _Parcel(detector.name, detector._manifest, None if model in RESERVED_NAMES else detector._scorer.files)
+    parcel = _Parcel(
+        detector.name, model_of(detector).manifest, None if model in RESERVED_NAMES else model_of(detector).scorer.files
+    )
     reading = ReadOptions(text_columns=[text_column])
     request = Request(reading, context_column, strip_quotes, "flagged" if explain else False, sentiment, prefix=prefix)
     planned = Additions(detector, request, frame.columns, merged=False)

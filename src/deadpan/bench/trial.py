@@ -11,18 +11,18 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from deadpan.atomic import replace_on_success
 from deadpan.bench.plan import System
 from deadpan.bench.splits import Splits, reduced, without_copies
 from deadpan.corpora.corpus import Corpus, TrainingData
-from deadpan.detector import Detector, load
+from deadpan.detector import Detector, load, model_of
 from deadpan.errors import DeadpanError
 from deadpan.features.cache import caching
-from deadpan.models.fuzzy_logic import BRANCHES
+from deadpan.models.runtimes.papers.fuzzy_logic import BRANCHES
 from deadpan.recipes.registry import Recipe
 from deadpan.recipes.user_data import big_enough
 from deadpan.stats.calibration import choose_threshold
 from deadpan.stats.odds import Floats, sigmoid
-from deadpan.tables.atomic import replace_on_success
 from deadpan.training.run import Run
 
 _TIMED_ROWS = 64
@@ -61,18 +61,18 @@ class Trial(Struct):
 
 
 def _probabilities(detector: Detector, logits: Floats) -> Floats:
-    calibration = detector._manifest.calibration
-    return sigmoid(calibration.slope * logits + calibration.intercept).round(6)
+    model = model_of(detector)
+    return model.from_log_odds(model.manifest.calibration.log_odds(logits))
 
 
 def _score(detector: Detector, corpus: Corpus) -> Floats:
     """A corpus is free of label tags, so they can't count here as they do in `predict`."""
-    return _probabilities(detector, detector._scorer.logits(corpus.texts, corpus.contexts, corpus.metadata))
+    return _probabilities(detector, model_of(detector).scorer.logits(corpus.texts, corpus.contexts, corpus.metadata))
 
 
 def _answers(detector: Detector, test: Corpus, kinds: dict[str, list[int]]) -> Answers:
     answers = Answers(test.sha256(), test.labels.tolist(), _score(detector, test).tolist(), kinds)
-    if branch_logits := getattr(detector._scorer.runtime, "branch_logits", None):
+    if branch_logits := getattr(model_of(detector).scorer.runtime, "branch_logits", None):
         branches = sigmoid(branch_logits(test.texts))
         columns = np.column_stack([branches, branches.mean(axis=1)]).T.round(6).tolist()
         answers.branches = dict(zip([*BRANCHES, "plain average"], columns, strict=True))

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from deadpan.atomic import replace_on_success
 from deadpan.bench.plan import Plan, System
 from deadpan.cli import options
 from deadpan.cli.console import as_columns, progress_bar, tell
@@ -12,7 +13,6 @@ from deadpan.detector import check_options
 from deadpan.errors import DeadpanError
 from deadpan.recipes.config import parse_assignments, read_toml
 from deadpan.recipes.registry import find_recipe
-from deadpan.tables.atomic import replace_on_success
 from deadpan.tables.table import ReadOptions
 from deadpan.training.run import Run
 

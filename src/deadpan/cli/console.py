@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from deadpan.detector import Detector
+from deadpan.detector import Detector, model_of
 from deadpan.errors import quoted
 from deadpan.tables.columns import squashed
 from deadpan.tables.selection import TextSelection
@@ -32,7 +32,8 @@ def as_columns(rows: list[list[str]]) -> str:
 def describe(detector: Detector) -> str:
     name = without_controls(detector.name)
     caveat = (
-        " It learned from votes and authors too, which only deadpan bench gives it." * detector._scorer.reads_metadata
+        " It learned from votes and authors too, which only deadpan bench gives it."
+        * model_of(detector).scorer.reads_metadata
     )
     return f"Model {name}, threshold {detector.threshold:g}, base rate {detector.base_rate:g}.{caveat}"
 

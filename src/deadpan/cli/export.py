@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from deadpan.cli import options
 from deadpan.cli.console import describe, tell
-from deadpan.detector import load
+from deadpan.detector import load, model_of
 from deadpan.models.folder import check_replaceable, export_folder
 
 
@@ -18,6 +18,6 @@ def export(
     """Write a model as a complete folder, for a machine with no network."""
     check_replaceable(folder)
     detector = load(model, threshold, base_rate)
-    export_folder(folder, detector._manifest, detector._scorer.files)
+    export_folder(folder, model_of(detector).manifest, model_of(detector).scorer.files)
     megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
     tell(f"{describe(detector)} Wrote {folder} ({megabytes:,.1f} MB).")

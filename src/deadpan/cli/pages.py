@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
+from deadpan.atomic import check_writable, is_device_or_pipe, replace_on_success
 from deadpan.cli.console import tell
 from deadpan.errors import DeadpanError
-from deadpan.tables.atomic import check_writable, is_device_or_pipe, replace_on_success
 from deadpan.tables.formats import STANDARD_STREAM
 
 

@@ -5,11 +5,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from deadpan import sampling
+from deadpan.atomic import check_writable
 from deadpan.cli import options
 from deadpan.cli.console import counted, progress_bar, tell, tell_columns
 from deadpan.detector import load
 from deadpan.errors import DeadpanError
-from deadpan.tables.atomic import check_writable
 from deadpan.tables.formats import STANDARD_STREAM, choose_format
 from deadpan.tables.reading import open_table
 from deadpan.tables.selection import TextSelection

@@ -9,7 +9,7 @@ from deadpan.cli.labelled import open_labelled, tell_skipped
 from deadpan.corpora.corpus import TrainingData
 from deadpan.corpora.leaks import Leak, find_leaks
 from deadpan.corpora.mixture import load_mixture
-from deadpan.detector import check_options
+from deadpan.detector import check_options, model_of
 from deadpan.models.folder import check_replaceable
 from deadpan.models.manifest import Development
 from deadpan.recipes.config import parse_assignments, read_config
@@ -72,7 +72,7 @@ def train(
     detector.save(folder)
     if RECIPES[recipe.name].extra:  # no other recipe keeps any, so they would be of another run
         run.clear_checkpoints()
-    print(without_controls(_as_text(detector._manifest.development)))
+    print(without_controls(_as_text(model_of(detector).manifest.development)))
     tell(f"{describe(detector)} Wrote {folder}.")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from deadpan.corpora.corpus import prepare_labelled
 from deadpan.corpora.files import LabelledFile
-from deadpan.features import sandor
+from deadpan.features.papers import sandor
 from deadpan.stats.odds import Floats
 from deadpan.tables.columns import same_name
 from deadpan.tables.numbers import to_number

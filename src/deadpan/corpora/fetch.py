@@ -6,9 +6,9 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
+from deadpan.atomic import replace_on_success
 from deadpan.corpora.catalogue import Download, locate
 from deadpan.errors import DeadpanError
-from deadpan.tables.atomic import replace_on_success
 
 _TIMEOUT_SECONDS = 60
 

@@ -71,14 +71,21 @@ class Pretrained(NamedTuple):
             ) from error
 
     def load(self) -> tuple[Any, Any]:
+        """The model and its tokenizer. The hub is contacted only if this machine lacks one of their files."""
         with self.loading():
-            if (kind := transformers.AutoConfig.from_pretrained(self.name, **self.source).model_type) not in _KINDS:
-                raise DeadpanError(f"The encoder {self.name!r} is a {kind} model. Give one of: {', '.join(_KINDS)}.")
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **self.source)
-            model = transformers.AutoModel.from_pretrained(
-                self.name, attn_implementation="eager", use_safetensors=True, **self.source
-            )
-        return model, tokenizer
+            try:
+                return self._load(self.source | {"local_files_only": True})
+            except OSError:
+                return self._load(self.source)
+
+    def _load(self, source: dict[str, Any]) -> tuple[Any, Any]:
+        kind = transformers.AutoConfig.from_pretrained(self.name, **source).model_type
+        if kind not in _KINDS:
+            raise DeadpanError(f"The encoder {self.name!r} is a {kind} model. Give one of: {', '.join(_KINDS)}.")
+        model = transformers.AutoModel.from_pretrained(
+            self.name, attn_implementation="eager", use_safetensors=True, **source
+        )
+        return model, transformers.AutoTokenizer.from_pretrained(self.name, **source)
 
 
 def pinned(name: str, revision: str | None) -> Pretrained:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
+from deadpan.atomic import hidden_sibling
 from deadpan.errors import DeadpanError, quoted
 from deadpan.models.card import model_card
 from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, Manifest
 from deadpan.models.runtimes import RUNTIMES, runtime_class
 from deadpan.models.scorer import Scorer
-from deadpan.tables.atomic import hidden_sibling
 from deadpan.text import PIPELINE_VERSION
 
 MANIFEST_FILE, CARD_FILE = "deadpan.json", "README.md"

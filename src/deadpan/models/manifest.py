@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from deadpan.stats.metrics import Evaluation
+from deadpan.stats.odds import Floats, logit, sigmoid
 
 FORMAT_VERSION = 1
 # What an exported folder holds of its public encoder.
@@ -21,6 +22,16 @@ class Calibration(Struct, frozen=True):
     slope: Positive
     intercept: float
     base_rate: Rate
+
+    def log_odds(self, logits: Floats) -> Floats:
+        return self.slope * logits + self.intercept
+
+    def probabilities(self, logits: Floats) -> Floats:
+        return sigmoid(self.log_odds(logits))
+
+    def at_base_rate(self, base_rate: float) -> "Calibration":
+        """By Bayes' rule, another base rate adds a constant to every log-odds."""
+        return Calibration(self.slope, self.intercept + logit(base_rate) - logit(self.base_rate), base_rate)
 
 
 class PublicEncoder(Struct, frozen=True):

@@ -10,7 +10,7 @@ from deadpan.recipes.behaviour import pass_rates
 from deadpan.recipes.contract import Fitted, Settings, fingerprint
 from deadpan.stats.calibration import choose_threshold, fit_calibration, least_threshold, weights_at
 from deadpan.stats.metrics import measure
-from deadpan.stats.odds import Floats, logit, sigmoid
+from deadpan.stats.odds import Floats
 from deadpan.text import PIPELINE_VERSION
 
 _TAG_PROBABILITY = 0.95
@@ -29,13 +29,12 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
     weights = np.concatenate([corpus.weight * weights_at(base_rate, corpus.labels) for corpus, _ in labelled])
     labels = np.concatenate([corpus.labels for corpus, _ in labelled])
     pooled = np.concatenate([logits for _, logits in labelled])
-    if rule := fitted.rule:
-        slope, intercept = rule.slope, rule.intercept + logit(base_rate) - logit(seen_rate)
+    rule = fitted.rule
+    if rule:
+        calibration = Calibration(rule.slope, rule.intercept, seen_rate).at_base_rate(base_rate)
     else:
-        slope, intercept = fit_calibration(pooled, labels, weights)
-
-    def probabilities(logits: Floats) -> Floats:
-        return sigmoid(slope * logits + intercept)
+        calibration = Calibration(*fit_calibration(pooled, labels, weights), base_rate)
+    probabilities = calibration.probabilities
 
     threshold = rule.threshold if rule else choose_threshold(probabilities(pooled), labels, weights)
     if settings.max_false_alarms and ordinary:
@@ -63,7 +62,7 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
         recipe=recipe,
         settings=msgspec.to_builtins(settings),
         architecture=fitted.scorer.architecture,
-        calibration=Calibration(slope, intercept, base_rate),
+        calibration=calibration,
         threshold=threshold,
         tag_probability=_TAG_PROBABILITY,
         data=list(dict.fromkeys([*map(fingerprint, fitted.trained_on), *fitted.inherited_data])),

@@ -12,6 +12,7 @@ from deadpan.corpora.corpus import TrainingData
 from deadpan.detector import Detector
 from deadpan.errors import EXTRAS, DeadpanError, quoted, require_extra
 from deadpan.features.cache import caching
+from deadpan.models.model import Model
 from deadpan.recipes.contract import Fitted, Settings
 from deadpan.recipes.finish import finish
 from deadpan.training.run import Run
@@ -30,24 +31,24 @@ _SANDOR, _SHARMA = "Šandor and Bagić Babac 2024", "Sharma et al. 2023"
 _TAGGER, _BASE = "en_core_web_sm", "bert-base-uncased or roberta-base"
 
 RECIPES = {
-    "adapt": Entry("adapt.Settings", _OWN, None, "", "seconds"),
-    "fine-tune": Entry("fine_tune.Settings", _OWN, "train", "", "minutes"),
-    "fast": Entry("fast.Settings", _OWN, None, "", "seconds"),
-    "default": Entry("default.Settings", _OWN, "train", "all-MiniLM-L6-v2", "minutes"),
-    "best": Entry("best.Settings", _OWN, "train", "roberta-base", "an hour"),
-    "hysard": Entry("hysard.Settings", _HYSARD, "papers", f"all-roberta-large-v1, {_TAGGER}", "an hour"),
-    "roberta-large": Entry("end_to_end.RobertaLarge", _HYSARD, "train", "roberta-large", "half a day"),
-    "frozen-head": Entry("unfreezing.FrozenHead", _UNFREEZING, "train", _BASE, "minutes"),
-    "unfreeze-last": Entry("unfreezing.UnfreezeLast", _UNFREEZING, "train", _BASE, "half an hour"),
-    "gradual-unfreeze": Entry("unfreezing.GradualUnfreeze", _UNFREEZING, "train", _BASE, "hours"),
-    "logistic": Entry("sandor_linear.Logistic", _SANDOR, "papers", _TAGGER, "a minute"),
-    "ridge": Entry("sandor_linear.Ridge", _SANDOR, "papers", _TAGGER, "a minute"),
-    "sgd-svm": Entry("sandor_linear.SgdSvm", _SANDOR, "papers", _TAGGER, "a minute"),
-    "linear-svc": Entry("sandor_linear.LinearSvc", _SANDOR, "papers", _TAGGER, "a minute"),
-    "bilstm": Entry("sandor_bilstm.Plain", _SANDOR, "papers", _TAGGER, "a minute"),
-    "bilstm-features": Entry("sandor_bilstm.WithFeatures", _SANDOR, "papers", _TAGGER, "a minute"),
-    "bert": Entry("end_to_end.Bert", _SANDOR, "train", "bert-base-uncased", "half an hour"),
-    "fuzzy": Entry("fuzzy.Settings", _SHARMA, "papers", "bert-base-uncased, GloVe, Word2Vec", "minutes"),
+    "adapt": Entry("shipped.adapt.Settings", _OWN, None, "", "seconds"),
+    "fine-tune": Entry("shipped.fine_tune.Settings", _OWN, "train", "", "minutes"),
+    "fast": Entry("shipped.fast.Settings", _OWN, None, "", "seconds"),
+    "default": Entry("shipped.default.Settings", _OWN, "train", "all-MiniLM-L6-v2", "minutes"),
+    "best": Entry("shipped.best.Settings", _OWN, "train", "roberta-base", "an hour"),
+    "hysard": Entry("papers.hysard.Settings", _HYSARD, "papers", f"all-roberta-large-v1, {_TAGGER}", "an hour"),
+    "roberta-large": Entry("papers.end_to_end.RobertaLarge", _HYSARD, "train", "roberta-large", "half a day"),
+    "frozen-head": Entry("papers.unfreezing.FrozenHead", _UNFREEZING, "train", _BASE, "minutes"),
+    "unfreeze-last": Entry("papers.unfreezing.UnfreezeLast", _UNFREEZING, "train", _BASE, "half an hour"),
+    "gradual-unfreeze": Entry("papers.unfreezing.GradualUnfreeze", _UNFREEZING, "train", _BASE, "hours"),
+    "logistic": Entry("papers.sandor_linear.Logistic", _SANDOR, "papers", _TAGGER, "a minute"),
+    "ridge": Entry("papers.sandor_linear.Ridge", _SANDOR, "papers", _TAGGER, "a minute"),
+    "sgd-svm": Entry("papers.sandor_linear.SgdSvm", _SANDOR, "papers", _TAGGER, "a minute"),
+    "linear-svc": Entry("papers.sandor_linear.LinearSvc", _SANDOR, "papers", _TAGGER, "a minute"),
+    "bilstm": Entry("papers.sandor_bilstm.Plain", _SANDOR, "papers", _TAGGER, "a minute"),
+    "bilstm-features": Entry("papers.sandor_bilstm.WithFeatures", _SANDOR, "papers", _TAGGER, "a minute"),
+    "bert": Entry("papers.end_to_end.Bert", _SANDOR, "train", "bert-base-uncased", "half an hour"),
+    "fuzzy": Entry("papers.fuzzy.Settings", _SHARMA, "papers", "bert-base-uncased, GloVe, Word2Vec", "minutes"),
 }
 
 
@@ -69,7 +70,7 @@ class Recipe:
         return fitted
 
     def detector(self, fitted: Fitted, notes: str = "") -> Detector:
-        return Detector(self.name, finish(self.name, self.settings, fitted, notes), fitted.scorer)
+        return Detector(self.name, Model(finish(self.name, self.settings, fitted, notes), fitted.scorer))
 
     def train(self, data: TrainingData, run: Run, notes: str = "") -> Detector:
         return self.detector(self.fit(data, run), notes)
@@ -81,7 +82,7 @@ def find_recipe(name: str | None, overrides: Mapping[str, object]) -> Recipe:
         raise DeadpanError(f"There is no recipe {name!r}. The recipes are: {', '.join(RECIPES)}.")
     if extra := RECIPES[name].extra:
         require_extra(extra, f"The recipe {name}", *EXTRAS[extra])
-    module_name, class_name = RECIPES[name].settings.split(".")
+    module_name, class_name = RECIPES[name].settings.rsplit(".", 1)
     module = import_module(f"{__package__}.{module_name}")
     kind = getattr(module, class_name)
     if unknown := [key for key in overrides if key not in kind.__struct_fields__]:

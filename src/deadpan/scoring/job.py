@@ -9,7 +9,8 @@ from typing import cast
 
 import msgspec
 
-from deadpan.detector import Detector
+from deadpan.atomic import check_writable, is_device_or_pipe, replace_on_success
+from deadpan.detector import Detector, model_of
 from deadpan.errors import DeadpanError
 from deadpan.insight.language import ForeignShare
 from deadpan.scoring.columns import Additions
@@ -17,7 +18,6 @@ from deadpan.scoring.journal import JOURNAL_SUFFIX, Fingerprint, Journal, open_j
 from deadpan.scoring.plan import Job
 from deadpan.scoring.record import RECORD_SUFFIX, Counts, Record, encode_record, read_record, record_of
 from deadpan.scoring.request import Request
-from deadpan.tables.atomic import check_writable, is_device_or_pipe, replace_on_success
 from deadpan.tables.formats import STANDARD_STREAM, choose_format
 from deadpan.tables.merged import open_tables
 from deadpan.tables.selection import TextSelection
@@ -54,7 +54,7 @@ def _fingerprint(detector: Detector, job: Job, request: Request) -> Fingerprint:
 
     return {
         "input": digest([list(map(content, job.sources)), job.merged and list(job.sources)]),
-        "model": digest(msgspec.json.encode(detector._manifest)),
+        "model": digest(msgspec.json.encode(model_of(detector).manifest)),
         "options": digest([request, job.format]),
     }
 

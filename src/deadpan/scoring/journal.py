@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from deadpan.atomic import remove_partials
 from deadpan.errors import DeadpanError
-from deadpan.tables.atomic import remove_partials
 
 JOURNAL_SUFFIX = ".deadpan.resume"
 

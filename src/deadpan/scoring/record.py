@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from deadpan.detector import Detector
+from deadpan.detector import Detector, model_of
 from deadpan.errors import DeadpanError
 from deadpan.insight.prevalence import Errors, Rate
 from deadpan.models.manifest import Share
@@ -45,7 +45,7 @@ class Record(Counts, kw_only=True):
 
 
 def known_errors(detector: Detector) -> KnownErrors:
-    development = detector._manifest.development
+    development = model_of(detector).manifest.development
     matrices = [scores.confusion_matrix for scores in development.labelled.values()]
     sets = [
         Errors(
@@ -66,7 +66,7 @@ def record_of(
     """With its counts at zero."""
     return Record(
         model=detector.name,
-        model_checksums=detector._manifest.files,
+        model_checksums=model_of(detector).manifest.files,
         threshold=detector.threshold,
         base_rate=detector.base_rate,
         text_columns=text_columns,

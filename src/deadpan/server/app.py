@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from deadpan import __version__
-from deadpan.detector import Detector, Prediction
+from deadpan.detector import Detector, Prediction, model_of
 from deadpan.server import schema
 from deadpan.server.batcher import Batcher, Options
 from deadpan.server.guard import Guard
@@ -75,8 +74,8 @@ async def _unless_abandoned(request: Request, answer: asyncio.Future[list[Predic
 
 
 def create_app(detector: Detector, settings: Settings) -> FastAPI:
-    detector = copy(detector)
-    detector._name = Path(detector.name).name or "model"  # clients learn its name, not where it lies
+    # Clients learn the model's name, not where it lies.
+    detector = Detector(Path(detector.name).name or "model", model_of(detector))
     metrics = Metrics()
     batcher = Batcher(detector, settings.max_queue, settings.merge, metrics.batch.observe)
     metrics.queued.set_function(lambda: len(batcher))
@@ -119,10 +118,10 @@ def create_app(detector: Detector, settings: Settings) -> FastAPI:
         """The model that answers, and this server's limits."""
         return schema.ModelInformation(
             model=detector.name,
-            recipe=detector._manifest.recipe,
+            recipe=model_of(detector).manifest.recipe,
             threshold=detector.threshold,
             base_rate=detector.base_rate,
-            checksums=detector._manifest.files,
+            checksums=model_of(detector).manifest.files,
             deadpan_version=__version__,
             limits=schema.Limits(
                 texts=settings.max_texts,

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, TextIO, cast
 
+from deadpan.atomic import replace_on_success
 from deadpan.errors import DeadpanError
-from deadpan.tables.atomic import replace_on_success
 from deadpan.tables.delimited import write_delimited, write_lines
 from deadpan.tables.formats import BINARY_FORMATS, STANDARD_STREAM, is_gzipped
 from deadpan.tables.json_records import write_json_array, write_json_lines

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import torch
 
+from deadpan.atomic import remove_partials, replace_on_success
 from deadpan.errors import DeadpanError
-from deadpan.tables.atomic import remove_partials, replace_on_success
 from deadpan.training.run import Run
 
 Batch = TypeVar("Batch")

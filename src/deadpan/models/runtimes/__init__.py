@@ -9,14 +9,14 @@ from deadpan.stats.odds import Floats
 
 # Each with its class and the extra that it needs. Imported on use, so that a linear model doesn't load ONNX Runtime.
 RUNTIMES = {
-    "linear": ("LinearRuntime", None),
-    "encoder": ("EncoderRuntime", None),
-    "adapter": ("AdapterRuntime", "train"),
-    "transformer": ("TransformerRuntime", "train"),
-    "forest": ("ForestRuntime", "papers"),
-    "tfidf": ("TfidfRuntime", "papers"),
-    "bilstm": ("BiLstmRuntime", "papers"),
-    "fuzzy": ("FuzzyRuntime", "papers"),
+    "linear": ("linear.LinearRuntime", None),
+    "encoder": ("encoder.EncoderRuntime", None),
+    "adapter": ("adapter.AdapterRuntime", "train"),
+    "transformer": ("papers.transformer.TransformerRuntime", "train"),
+    "forest": ("papers.forest.ForestRuntime", "papers"),
+    "tfidf": ("papers.tfidf.TfidfRuntime", "papers"),
+    "bilstm": ("papers.bilstm.BiLstmRuntime", "papers"),
+    "fuzzy": ("papers.fuzzy.FuzzyRuntime", "papers"),
 }
 
 
@@ -34,8 +34,10 @@ class Runtime(Protocol):
 
 
 def runtime_class(name: str) -> type[Runtime]:
-    class_name, extra = RUNTIMES[name]
+    """Imports the runtime, after checking that its extra is installed."""
+    path, extra = RUNTIMES[name]
+    module_name, class_name = path.rsplit(".", 1)
     if extra:
         require_extra(extra, f"A model with the runtime {name}", *EXTRAS[extra])
-    found: type[Runtime] = getattr(import_module(f"{__name__}.{name}"), class_name)
+    found: type[Runtime] = getattr(import_module(f"{__name__}.{module_name}"), class_name)
     return found

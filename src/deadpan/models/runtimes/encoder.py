@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ClassVar
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from deadpan.features.tokens import Window, WindowMaker, pad
@@ -15,6 +14,15 @@ from deadpan.models.runtimes.pooled import HEAD_FILE, PooledRuntime, checked_win
 ENCODER_FILE, TOKENIZER_FILE = "encoder.onnx", "tokenizer.json"
 
 _BATCH_TOKENS = 256  # small enough for activations to stay in the processor's cache
+
+
+def _import_onnxruntime() -> Any:
+    """With its telemetry off. From version 1.29 it stores a device id and uploads events, unless told at import."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
 
 
 def _cores() -> int:
@@ -26,11 +34,11 @@ class EncoderRuntime(PooledRuntime):
 
     def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None:
         self._threads = min(threads or _cores(), _cores())
+        onnxruntime = _import_onnxruntime()
         settings = onnxruntime.SessionOptions()
         # A batch on each core is faster than all cores on each batch.
         settings.intra_op_num_threads = 1
         settings.log_severity_level = 4
-        onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(files[ENCODER_FILE], settings, providers=["CPUExecutionProvider"])
         longest = int(self._session.get_modelmeta().custom_metadata_map["window"])
         window = checked_window(int(options["window"]), longest)

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from deadpan.features import sandor
 from deadpan.features.metadata import UNKNOWN, Metadata
+from deadpan.features.papers import sandor
 from deadpan.models.arrays import unpack_all
 from deadpan.stats.odds import Floats
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deadpan.errors import DeadpanError
+from deadpan.features.papers.words import WORD
 from deadpan.text.normalise import LINK
-from deadpan.text.words import WORD
 
 _CBOW = {"sg": 0, "vector_size": 300, "window": 5}
 

@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from deadpan.corpora.corpus import TrainingData
 from deadpan.errors import DeadpanError
+from deadpan.features.papers.word_vectors import read_vectors, train_vectors
 from deadpan.features.pretrained import pinned
-from deadpan.features.word_vectors import read_vectors, train_vectors
-from deadpan.models.fuzzy_logic import BRANCHES, DEFAULT_RULES, Controller
 from deadpan.models.manifest import Architecture, Positive, PublicEncoder, Share
 from deadpan.models.networks import pack_weights, use_threads
-from deadpan.models.networks.small import make_branch
-from deadpan.models.runtimes.fuzzy import WEIGHTS_FILE, WORDS_FILE, branch_inputs, branch_logits
+from deadpan.models.networks.papers.small import make_branch
+from deadpan.models.runtimes.papers.fuzzy import WEIGHTS_FILE, WORDS_FILE, branch_inputs, branch_logits
+from deadpan.models.runtimes.papers.fuzzy_logic import BRANCHES, DEFAULT_RULES, Controller
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.paper import Count, Dropout, Folds, Rows, pick
+from deadpan.recipes.papers.paper import Count, Dropout, Folds, Rows, pick
 from deadpan.stats.odds import Floats, Labels, sigmoid
 from deadpan.training.epochs import Plan, Task, Trained, fit_epochs
 from deadpan.training.loop import Schedule

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
 from deadpan.corpora.corpus import TrainingData
-from deadpan.features.hysard import GROUPS, Group, Matrix, Raw, Transform, raw_features
+from deadpan.features.papers.hysard import GROUPS, Group, Matrix, Raw, Transform, raw_features
 from deadpan.features.pretrained import pinned
 from deadpan.models.arrays import Arrays, pack
 from deadpan.models.manifest import Architecture, PublicEncoder
-from deadpan.models.runtimes.forest import FOREST_FILE, TERMS_FILE, votes
+from deadpan.models.runtimes.papers.forest import FOREST_FILE, TERMS_FILE, votes
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.paper import Count, Folds, Rows
+from deadpan.recipes.papers.paper import Count, Folds, Rows
 from deadpan.stats.metrics import measure
 from deadpan.stats.odds import Labels, clipped_logits
 from deadpan.training.run import Run

@@ -9,14 +9,14 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassif
 from sklearn.svm import LinearSVC
 
 from deadpan.corpora.corpus import TrainingData
-from deadpan.features import sandor
-from deadpan.features.terms import Documents, count_terms, document_frequencies, frequent_terms
+from deadpan.features.papers import sandor
+from deadpan.features.papers.terms import Documents, count_terms, document_frequencies, frequent_terms
 from deadpan.models.arrays import pack
 from deadpan.models.manifest import Architecture, Positive
-from deadpan.models.runtimes.tfidf import TERMS_FILE, WEIGHTS_FILE
+from deadpan.models.runtimes.papers.tfidf import TERMS_FILE, WEIGHTS_FILE
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.paper import Count, Folds, Rows
+from deadpan.recipes.papers.paper import Count, Folds, Rows
 from deadpan.stats.calibration import fit_calibration
 from deadpan.stats.odds import sigmoid
 from deadpan.training.run import Run

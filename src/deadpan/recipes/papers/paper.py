@@ -1,6 +1,5 @@
 """What the papers' recipes share: their rows, their folds, and keeping their published decision rule."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 from deadpan.corpora.corpus import Corpus, TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.features.metadata import UNKNOWN, Metadata
+from deadpan.fingerprint import fingerprint
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.examples import examples_of
 from deadpan.stats.odds import Floats, log_mean_exp
 from deadpan.stats.splits import assign_folds
+from deadpan.training.examples import examples_of
 
 Count = Annotated[int, Meta(ge=1)]
 Folds = Annotated[int, Meta(ge=2, le=100)]
@@ -47,8 +47,7 @@ class Rows:
         return [own for own, count in zip(per_text, self._counts, strict=True) for _ in range(count)]
 
     def identity(self, *more: object) -> str:
-        parts = [self._settings, [(corpus.sha256(), corpus.weight) for corpus in self._corpora], *more]
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        return fingerprint(self._settings, [(corpus.sha256(), corpus.weight) for corpus in self._corpora], *more)
 
     def _parts(self, chosen: NDArray[np.bool_]) -> list[tuple[Corpus, NDArray[np.intp]]]:
         """Each corpus's share of some passages, with the places of its texts among all."""

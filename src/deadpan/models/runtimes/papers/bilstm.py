@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 
-from deadpan.features import sandor
 from deadpan.features.metadata import UNKNOWN, Metadata
+from deadpan.features.papers import sandor
 from deadpan.models.networks import unpack_weights, use_threads
-from deadpan.models.networks.small import BiLstm
+from deadpan.models.networks.papers.small import BiLstm
 from deadpan.stats.odds import Floats
 
 WEIGHTS_FILE, WORDS_FILE = "weights.safetensors", "words.json"

@@ -21,12 +21,13 @@ from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.adapter import ADAPTER_FILE, longest_window, window_maker
 from deadpan.models.runtimes.pooled import HEAD_FILE
 from deadpan.models.scorer import Scorer
-from deadpan.recipes import contract, tuning
-from deadpan.recipes.examples import Offset, examples_of
-from deadpan.recipes.stages import Samples, Stage
-from deadpan.recipes.teacher import Teacher
+from deadpan.recipes import contract
+from deadpan.training import tuning
+from deadpan.training.examples import Offset, examples_of
 from deadpan.training.loop import halve_frozen_layers
 from deadpan.training.run import Run
+from deadpan.training.stages import Samples, Stage
+from deadpan.training.teacher import Teacher
 
 _SCALE = 2  # LoRA's alpha over its rank
 

@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.features.embeddings import embeddings
+from deadpan.features.papers.embeddings import embeddings
+from deadpan.features.papers.tagger import tag_shares
+from deadpan.features.papers.terms import Documents, count_terms, document_frequencies, frequent_terms
+from deadpan.features.papers.words import CAPITALISED_WORD, REPEATED_LETTER
 from deadpan.features.pretrained import Encoder
 from deadpan.features.sentiment import vader_scores
-from deadpan.features.tagger import tag_shares
-from deadpan.features.terms import Documents, count_terms, document_frequencies, frequent_terms
 from deadpan.text.normalise import LINK
-from deadpan.text.words import CAPITALISED_WORD, REPEATED_LETTER
 
 Group = Literal["R", "S", "Sty", "POS", "TF-IDF"]
 Matrix = NDArray[np.float32]

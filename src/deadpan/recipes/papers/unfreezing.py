@@ -9,11 +9,12 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from deadpan.corpora.corpus import TrainingData
-from deadpan.features.embeddings import embeddings
+from deadpan.features.papers.embeddings import embeddings
 from deadpan.features.pretrained import pinned
 from deadpan.models.manifest import Positive
-from deadpan.recipes import contract, transformer
-from deadpan.recipes.paper import Count, Dropout, Rows
+from deadpan.recipes import contract
+from deadpan.recipes.papers import transformer
+from deadpan.recipes.papers.paper import Count, Dropout, Rows
 from deadpan.training.epochs import Plan, fit_epochs
 from deadpan.training.loop import Schedule
 from deadpan.training.run import Run

@@ -12,9 +12,9 @@ from deadpan.errors import DeadpanError, quoted
 from deadpan.models.manifest import Manifest, Share
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.examples import Examples, Offset, examples_of
-from deadpan.recipes.teacher import Teacher
+from deadpan.training.examples import Examples, Offset, examples_of
 from deadpan.training.run import Run
+from deadpan.training.teacher import Teacher
 
 
 class Settings(contract.Settings, frozen=True):

@@ -14,7 +14,8 @@ from deadpan.models.arrays import pack
 from deadpan.models.manifest import Architecture, Positive
 from deadpan.models.runtimes.linear import BLOCK_NAMES, WEIGHTS_FILE, Chunk, feature_chunks
 from deadpan.models.scorer import Scorer
-from deadpan.recipes import contract, distil
+from deadpan.recipes import contract
+from deadpan.recipes.shipped import distil
 from deadpan.stats.logistic import fit_logistic
 from deadpan.stats.odds import Floats
 from deadpan.training.run import Run

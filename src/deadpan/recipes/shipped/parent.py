@@ -7,7 +7,7 @@ from deadpan.models.folder import find_model, read_folder
 from deadpan.models.runtimes.pooled import PooledRuntime
 from deadpan.recipes.contract import Fitted
 from deadpan.stats.metrics import measure
-from deadpan.stats.odds import Floats, sigmoid
+from deadpan.stats.odds import Floats
 
 
 class Parent:
@@ -21,9 +21,9 @@ class Parent:
         """With this model's credits, and its scores on the same held-out rows. Give its logits for them if known."""
         corpora = [corpus for corpus, _ in fitted.held_out]
         logits = logits or [self.scorer.logits(corpus.texts, corpus.contexts) for corpus in corpora]
-        slope, intercept = self.manifest.calibration.slope, self.manifest.calibration.intercept
+        calibration = self.manifest.calibration
         before = {
-            corpus.name: measure(corpus.labels, sigmoid(slope * own + intercept), self.manifest.threshold)
+            corpus.name: measure(corpus.labels, calibration.probabilities(own), self.manifest.threshold)
             for corpus, own in zip(corpora, logits, strict=True)
             if corpus.has_both_classes
         }

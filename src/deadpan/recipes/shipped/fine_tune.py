@@ -9,8 +9,9 @@ from deadpan.corpora.corpus import TrainingData
 from deadpan.errors import DeadpanError
 from deadpan.models.manifest import Positive
 from deadpan.models.runtimes.encoder import TOKENIZER_FILE, EncoderRuntime
-from deadpan.recipes import contract, default
-from deadpan.recipes.parent import Parent
+from deadpan.recipes import contract
+from deadpan.recipes.shipped import default
+from deadpan.recipes.shipped.parent import Parent
 from deadpan.training.restore import restore_network
 from deadpan.training.run import Run
 

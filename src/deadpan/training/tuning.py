@@ -12,8 +12,8 @@ from deadpan.features.pretrained import best_device
 from deadpan.features.tokens import Window, WindowMaker, batches_by_tokens
 from deadpan.models.arrays import pack
 from deadpan.models.networks.pooled import Network
-from deadpan.recipes.examples import Examples
 from deadpan.training import loop
+from deadpan.training.examples import Examples
 from deadpan.training.run import Run
 
 WINDOW = 256

@@ -11,11 +11,11 @@ from deadpan.models.manifest import Positive
 from deadpan.models.runtimes.pooled import HEAD_FILE, PooledRuntime
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.examples import Examples, examples_of
-from deadpan.recipes.parent import Parent
+from deadpan.recipes.shipped.parent import Parent
 from deadpan.stats.logistic import fit_logistic
 from deadpan.stats.odds import Floats, Labels, log_mean_exp
 from deadpan.stats.splits import assign_folds
+from deadpan.training.examples import Examples, examples_of
 from deadpan.training.run import Run
 
 _FOLDS = 5

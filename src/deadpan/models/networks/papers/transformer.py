@@ -6,7 +6,7 @@ from typing import Self
 import torch
 from torch import nn
 
-from deadpan.features.embeddings import tokenised
+from deadpan.features.papers.embeddings import tokenised
 from deadpan.features.pretrained import Encoder, load_encoder
 
 

@@ -11,14 +11,14 @@ import msgspec
 import numpy as np
 from safetensors import SafetensorError
 
+from deadpan.atomic import replace_on_success
 from deadpan.errors import DeadpanError, require_extra
 from deadpan.models.arrays import pack, unpack_all
 from deadpan.models.folder import find_model, read_files, read_folder, read_manifest
 from deadpan.models.manifest import BUNDLED_FILES
 from deadpan.models.scorer import Scorer
-from deadpan.recipes.examples import Examples
 from deadpan.stats.odds import Floats, logit, sigmoid
-from deadpan.tables.atomic import replace_on_success
+from deadpan.training.examples import Examples
 from deadpan.training.run import Run
 
 _CHUNK_PASSAGES = 1024

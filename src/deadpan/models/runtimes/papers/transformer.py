@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 
-from deadpan.features.embeddings import by_length, embeddings
+from deadpan.features.papers.embeddings import by_length, embeddings
 from deadpan.models.bundled import encoder_of
 from deadpan.models.networks import unpack_weights, use_threads
-from deadpan.models.networks.transformer import Transformer
+from deadpan.models.networks.papers.transformer import Transformer
 from deadpan.stats.odds import Floats
 
 WEIGHTS_FILE = "weights.safetensors"

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 from deadpan.features.pretrained import Pretrained
 from deadpan.models.manifest import Architecture, PublicEncoder
 from deadpan.models.networks import pack_weights, use_threads
-from deadpan.models.networks.transformer import Transformer
-from deadpan.models.runtimes.transformer import WEIGHTS_FILE
+from deadpan.models.networks.papers.transformer import Transformer
+from deadpan.models.runtimes.papers.transformer import WEIGHTS_FILE
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.paper import Count, Dropout, Folds, Rows, pick
+from deadpan.recipes.papers.paper import Count, Dropout, Folds, Rows, pick
 from deadpan.training.epochs import Task, Trained
 from deadpan.training.run import Run
 

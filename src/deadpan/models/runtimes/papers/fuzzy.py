@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from deadpan.features.embeddings import embeddings
+from deadpan.features.papers.embeddings import embeddings
+from deadpan.features.papers.word_vectors import WordVectors
 from deadpan.features.pretrained import Encoder
-from deadpan.features.word_vectors import WordVectors
 from deadpan.models.bundled import encoder_of
-from deadpan.models.fuzzy_logic import BRANCHES, Controller
 from deadpan.models.networks import unpack_weights, use_threads
-from deadpan.models.networks.small import make_branch
+from deadpan.models.networks.papers.small import make_branch
+from deadpan.models.runtimes.papers.fuzzy_logic import BRANCHES, Controller
 from deadpan.stats.odds import Floats, clipped_logits, sigmoid
 from deadpan.text.normalise import LINK
 

@@ -13,10 +13,10 @@ from scipy import sparse
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from deadpan.features.metadata import Metadata
+from deadpan.features.papers.tagger import lemmatised
+from deadpan.features.papers.terms import Documents, count_terms
+from deadpan.features.papers.words import CAPITALISED_WORD, REPEATED_LETTER, WORD
 from deadpan.features.sentiment import literal_sentiment
-from deadpan.features.tagger import lemmatised
-from deadpan.features.terms import Documents, count_terms
-from deadpan.text.words import CAPITALISED_WORD, REPEATED_LETTER, WORD
 
 Matrix = NDArray[np.float32]
 

@@ -17,7 +17,9 @@ from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.encoder import ENCODER_FILE, TOKENIZER_FILE
 from deadpan.models.runtimes.pooled import HEAD_FILE
 from deadpan.models.scorer import Scorer
-from deadpan.recipes import contract, distil, tuning
+from deadpan.recipes import contract
+from deadpan.recipes.shipped import distil
+from deadpan.training import tuning
 from deadpan.training.export import export_encoder
 from deadpan.training.network import load_pretrained
 from deadpan.training.run import Run

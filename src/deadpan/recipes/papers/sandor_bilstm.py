@@ -6,15 +6,15 @@ import numpy as np
 import torch
 
 from deadpan.corpora.corpus import TrainingData
-from deadpan.features import sandor
+from deadpan.features.papers import sandor
 from deadpan.features.pretrained import best_device
 from deadpan.models.manifest import Architecture, Positive
 from deadpan.models.networks import pack_weights, use_threads
-from deadpan.models.networks.small import BiLstm
-from deadpan.models.runtimes.bilstm import WEIGHTS_FILE, WORDS_FILE
+from deadpan.models.networks.papers.small import BiLstm
+from deadpan.models.runtimes.papers.bilstm import WEIGHTS_FILE, WORDS_FILE
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.paper import Count, Folds, Rows, pick
+from deadpan.recipes.papers.paper import Count, Folds, Rows, pick
 from deadpan.training.epochs import Plan, Task, fit_epochs
 from deadpan.training.loop import Schedule
 from deadpan.training.run import Run

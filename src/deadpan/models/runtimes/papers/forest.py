@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from deadpan.features.hysard import Matrix, Transform, raw_features
+from deadpan.features.papers.hysard import Matrix, Transform, raw_features
 from deadpan.models.arrays import Arrays, unpack_all
 from deadpan.models.bundled import encoder_of
 from deadpan.models.networks import use_threads

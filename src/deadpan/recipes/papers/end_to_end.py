@@ -10,8 +10,9 @@ from msgspec import Meta
 from deadpan.corpora.corpus import TrainingData
 from deadpan.features.pretrained import Pretrained, pinned
 from deadpan.models.manifest import Positive, Share
-from deadpan.recipes import contract, transformer
-from deadpan.recipes.paper import Count, Folds, Rows
+from deadpan.recipes import contract
+from deadpan.recipes.papers import transformer
+from deadpan.recipes.papers.paper import Count, Folds, Rows
 from deadpan.training.epochs import Plan, Trained, fit_epochs
 from deadpan.training.loop import Schedule
 from deadpan.training.run import Run

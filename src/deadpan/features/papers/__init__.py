@@ -1,0 +1,1 @@
+"""Features that only the papers' systems read."""

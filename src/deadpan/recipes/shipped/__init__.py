@@ -1,0 +1,1 @@
+"""The recipes behind the shipped models, and those that adapt them."""
