@@ -51,7 +51,7 @@ def test_a_users_own_scores_are_rescaled(run, tmp_path):
     [
         ("0.5", [], "go together"),
         ("7", ["--sentiment-range", -1, 1], "7 in data row 1, outside -1 to 1"),
-        ("POSITIVE", ["--sentiment-range", 0, 1], "'POSITIVE' in data row 1"),
+        ("GOOD", ["--sentiment-range", 0, 1], "'GOOD' in data row 1"),
         ("1,000", ["--sentiment-range", 0, 5000], "not a number"),
         ("1", ["--sentiment-range", 1, 1], "two different"),
     ],

@@ -9,7 +9,19 @@ EXTRAS = {"train": _TRAIN, "papers": (*_TRAIN, "gensim", "imblearn", "sklearn", 
 
 
 class DeadpanError(ValueError):
-    """Bad input. The message names the cause and the remedy."""
+    """Bad input. The message names the cause and the remedy.
+
+    Where an option mends it, `option` is that option's name: "text_column" for --text-column.
+    """
+
+    def __init__(self, message: str = "", option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def option_of(flag: str) -> str | None:
+    """The name of a flag's option, such as text_column for --text-column. None for what is no flag."""
+    return flag.removeprefix("--").replace("-", "_") if flag.startswith("--") else None
 
 
 def quoted(values: Iterable[object], most: int = 20) -> str:

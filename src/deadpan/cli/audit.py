@@ -18,25 +18,20 @@ from deadpan.text.terminal import without_controls
 _MOST_LEAKS = 30
 
 
+@options.reads_labelled_table
 def audit(
     paths: Annotated[list[str], Argument(metavar="DATA [OTHER]...", help="Labelled rows, then any other splits.")],
     as_json: options.Json = False,
     page: Annotated[str | None, Option("--report", help="Also describe each class in this HTML page.")] = None,
-    text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     label_column: options.LabelColumn = None,
-    input_format: options.InputFormat = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    literal_quotes: options.LiteralQuotes = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Say what a labelled corpus holds, and what leaks its labels."""
     if page:
         require_extra("papers", "The corpus analysis", *EXTRAS["papers"])
         check_page_target(page)
-    reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
     file = open_labelled(paths[0], reading, context_column, label_column, strip_quotes=False)
     others = {path: read_labelled(path, reading, context_column, label_column).corpus(path) for path in paths[1:]}
     found = auditing.audit(file, others)

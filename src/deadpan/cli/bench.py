@@ -17,6 +17,7 @@ from deadpan.tables.table import ReadOptions
 from deadpan.training.run import Run
 
 
+@options.reads_labelled_table
 def bench(
     folder: Annotated[Path, Option("-o", "--output", help="The folder for results and models. A run resumes in it.")],
     recipes: Annotated[list[str] | None, Option("--recipe", help="A recipe to train. Repeatable.")] = None,
@@ -29,13 +30,11 @@ def bench(
     rows: Annotated[int | None, Option("--rows", min=20, help="Train on at most this many rows.")] = None,
     test_rows: Annotated[int | None, Option("--test-rows", min=20, help="Test on at most this many.")] = None,
     assignments: options.Assignments = None,
-    text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     label_column: options.LabelColumn = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
     threads: options.Threads = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Compare recipes on corpora under one protocol."""
     from deadpan.bench.results import summarise
@@ -52,7 +51,6 @@ def bench(
     else:
         raise DeadpanError("Give --recipe and --corpus, or else --config, which holds all the choices itself.")
     plan.check()
-    reading = ReadOptions(encoding=encoding, separator=separator, sheet=sheet, text_columns=text_columns or ())
     splits = Splits(Source(data, reading, context_column, label_column))
     # A mistake in the last system should show before the first has run for hours.
     checked = [(system, find_recipe(system.recipe, system.settings)) for system in plan.system]

@@ -19,6 +19,7 @@ from deadpan.tables.table import ReadOptions
 _FEW_ROWS = 30
 
 
+@options.reads_labelled_table
 def evaluate(
     data: Annotated[str, Argument(metavar="DATA", help="A file of labelled rows, or - for standard input.")],
     as_json: options.Json = False,
@@ -28,19 +29,14 @@ def evaluate(
     page: Annotated[str | None, Option("--report", help="Also analyse the errors in this HTML page.")] = None,
     by: Annotated[list[str] | None, Option("--by", help="There, compare the groups in this column.")] = None,
     model: options.Model = "default",
-    text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     label_column: options.LabelColumn = None,
     strip_quotes: options.StripQuotes = False,
     threshold: options.Threshold = None,
     base_rate: options.BaseRate = None,
-    input_format: options.InputFormat = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    literal_quotes: options.LiteralQuotes = False,
     threads: options.Threads = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Measure a model on labelled rows."""
     if min_precision is not None and not 0 < min_precision <= 1:
@@ -50,7 +46,6 @@ def evaluate(
     elif by:
         raise DeadpanError("--by adds a section to the page. Name the page with --report.")
     detector = load(model, threshold, base_rate, threads=threads)
-    reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
     file = open_labelled(data, reading, context_column, label_column, strip_quotes)
     groups = {name: file.column(name, "--by") for name in by or ()}
     with progress_bar() as show:

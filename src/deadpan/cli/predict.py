@@ -19,11 +19,11 @@ from deadpan.text import MAX_CHARACTERS
 _MUCH_NOT_ENGLISH = 0.1
 
 
+@options.reads_table
 def predict(
     sources: Annotated[list[str], Argument(metavar="IN...", help="Files, folders, patterns, or - for standard input.")],
     target: Annotated[str, Option("-o", "--output", help="A file or folder to write, or - for standard output.")] = "-",
     model: options.Model = "default",
-    text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     threshold: options.Threshold = None,
     base_rate: options.BaseRate = None,
@@ -31,11 +31,11 @@ def predict(
     explain_all: Annotated[bool, Option("--explain-all", help="Add them for every row. This is slow.")] = False,
     sentiment: Annotated[bool, Option("--sentiment", help="Add literal and intended sentiment.")] = False,
     sentiment_column: Annotated[
-        str | None, Option("--sentiment-column", help="Take literal sentiment from this column of your own.")
+        str | None, Option("--sentiment-column", help="Your own literal sentiment: numbers, or words like positive.")
     ] = None,
     sentiment_range: Annotated[
         tuple[float, float] | None,
-        Option("--sentiment-range", metavar="WORST BEST", help="The scale of that column, such as 0 1."),
+        Option("--sentiment-range", metavar="WORST BEST", help="The scale of its numbers, such as 0 1."),
     ] = None,
     strip_quotes: options.StripQuotes = False,
     prefix: options.Prefix = "",
@@ -43,18 +43,14 @@ def predict(
         bool, Option("--escape-formulas", help="In CSV and TSV, put ' before values that a spreadsheet would run.")
     ] = False,
     resume: Annotated[bool, Option("--resume", help="Carry on where the same command was stopped.")] = False,
-    input_format: options.InputFormat = None,
     target_format: options.OutputFormat = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    literal_quotes: options.LiteralQuotes = False,
     threads: options.Threads = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Add sarcasm_probability and sarcasm_flag to every row of a file."""
     request = Request(
-        ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ()),
+        reading,
         context_column,
         strip_quotes,
         explain_all or ("flagged" if explain else False),
@@ -65,7 +61,7 @@ def predict(
         escape_formulas,
     )
     detector = load(model, threshold, base_rate, threads=threads)
-    plan = plan_jobs(sources, target, input_format, target_format)
+    plan = plan_jobs(sources, target, reading.format, target_format)
     if plan.passed_over:
         tell(f"Passed over {counted(len(plan.passed_over), 'file')} of no known format: {quoted(plan.passed_over, 5)}.")
     for job in plan.jobs:
@@ -79,7 +75,7 @@ def predict(
                 record = score_job(detector, job, request, listener, resume)
             except DeadpanError as error:
                 named = len(plan.jobs) == 1 or Path(job.sources[0]).name in str(error)
-                raise error if named else DeadpanError(f"{job.sources[0]}: {error}") from None
+                raise error if named else DeadpanError(f"{job.sources[0]}: {error}", error.option) from None
         _tell_counts(record)
         if target != STANDARD_STREAM:
             tell(f"Wrote {job.target}.")

@@ -12,6 +12,7 @@ from deadpan.scoring.record import RECORD_SUFFIX, Record, read_record, record_of
 from deadpan.tables.table import ReadOptions
 
 
+@options.reads_labelled_table
 def report(
     source: Annotated[str, Argument(metavar="SCORED", help="A file that deadpan predict wrote.")],
     target: Annotated[str, Option("-o", "--output", help="The HTML page to write.")],
@@ -25,18 +26,14 @@ def report(
         str | None, Option("--label-column", help="The labels' column, in --labels or else in SCORED.")
     ] = None,
     model: Annotated[str | None, Option("--model", help="The model that scored the file, if it has moved.")] = None,
-    text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     strip_quotes: options.StripQuotes = False,
     threshold: options.Threshold = None,
     base_rate: options.BaseRate = None,
     prefix: options.Prefix = "",
-    input_format: options.InputFormat = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
     threads: options.Threads = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Say how much sarcasm a scored file holds, and where, in one HTML page."""
     from deadpan.reports.build import build_report
@@ -53,15 +50,14 @@ def report(
             )
         record = replace(
             saved,
-            text_columns=text_columns or saved.text_columns,
+            text_columns=list(reading.text_columns) or saved.text_columns,
             context_column=context_column or saved.context_column,
         )
         detector = _scorer_of(record, model, threads)
     else:
         saved = None
         detector = load(model or "default", threshold, base_rate, threads=threads)
-        record = record_of(detector, text_columns or [], context_column, prefix, strip_quotes)
-    reading = ReadOptions(input_format, encoding, separator, sheet, header_row)
+        record = record_of(detector, list(reading.text_columns), context_column, prefix, strip_quotes)
     request = ReportRequest(
         reading, by or (), time_column, time_format, rating_column, low_rating, labels, label_column
     )

@@ -21,6 +21,7 @@ class Purpose(StrEnum):
     TRAINING = "training"
 
 
+@options.reads_table
 def sample(
     source: Annotated[str, Argument(metavar="IN", help="The file to draw from, scored or not.")],
     target: Annotated[str, Option("-o", "--output", help="The sheet to write. It must not exist yet.")],
@@ -30,19 +31,14 @@ def sample(
     ] = Purpose.ESTIMATING,
     seed: Annotated[int, Option("--seed", min=0, help="Another seed draws other rows.")] = 0,
     model: options.Model = "default",
-    text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     strip_quotes: options.StripQuotes = False,
     threshold: options.Threshold = None,
     base_rate: options.BaseRate = None,
-    input_format: options.InputFormat = None,
     target_format: options.OutputFormat = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    literal_quotes: options.LiteralQuotes = False,
     threads: options.Threads = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Write the rows most worth labelling as a sheet to fill in."""
     format = choose_format(target, target_format or ("csv" if target == STANDARD_STREAM else None), "--output-format")
@@ -53,7 +49,6 @@ def sample(
         if Path(target).is_file():
             raise DeadpanError(f"{target} exists, and may hold labels. Delete it, or name another file with -o.")
     detector = load(model, threshold, base_rate, threads=threads) if purpose is Purpose.TRAINING else None
-    reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
     with open_table(source, reading) as (table, _), progress_bar() as show:
         selection = TextSelection(table.columns, reading.text_columns, context_column)
         tell_columns(table, selection)

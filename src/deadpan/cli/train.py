@@ -24,6 +24,7 @@ _CLEAR_GAIN = 0.005
 _SHOWN_LEAKS = 3
 
 
+@options.reads_labelled_table
 def train(
     data: Annotated[str, Argument(metavar="DATA", help="A file of labelled rows, or the folder of a mixture.")],
     folder: Annotated[Path, Option("-o", "--output", help="The model folder to write.")],
@@ -31,19 +32,14 @@ def train(
     config_path: Annotated[Path | None, Option("--config", help="A TOML file: recipe, settings, mixture.")] = None,
     assignments: options.Assignments = None,
     model: Annotated[str | None, Option("--model", help="The model to adapt, if not default.")] = None,
-    text_columns: options.TextColumns = None,
     context_column: options.ContextColumn = None,
     label_column: options.LabelColumn = None,
     strip_quotes: options.StripQuotes = False,
     threshold: options.Threshold = None,
     base_rate: options.BaseRate = None,
-    input_format: options.InputFormat = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    literal_quotes: options.LiteralQuotes = False,
     threads: options.Threads = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Make a model folder from labelled rows."""
     check_options(threshold, base_rate, threads)
@@ -56,7 +52,6 @@ def train(
     if mixture:
         rows = load_mixture(Path(data), mixture, recipe.settings.seed)
     else:
-        reading = ReadOptions(input_format, encoding, separator, sheet, header_row, literal_quotes, text_columns or ())
         file = open_labelled(data, reading, context_column, label_column, strip_quotes)
         corpus = big_enough(file.corpus(Path(data).name, file.metadata() if recipe.reads_metadata else ()))
         _warn_of_leaks(find_leaks(file))

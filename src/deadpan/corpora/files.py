@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import nan
 
 from deadpan.corpora.corpus import Corpus, prepare_labelled
-from deadpan.corpora.labels import find_label_column
+from deadpan.corpora.labels import apply_sarcastic_label, find_label_column
 from deadpan.corpora.layouts import open_corpus, usual_label
 from deadpan.features.metadata import Metadata
 from deadpan.tables.columns import find_column
@@ -60,4 +60,5 @@ def read_labelled(
             file.labels += batch.column(label_index)
             for index, cells in file.others.items():
                 cells += map(to_text, batch.column(index))
+    file.labels = apply_sarcastic_label(file.labels, options.sarcastic_label)
     return file

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from deadpan.corpora.corpus import text_key
-from deadpan.corpora.labels import find_label_column, parse_labels
+from deadpan.corpora.labels import apply_sarcastic_label, find_label_column, parse_labels
 from deadpan.errors import DeadpanError
 from deadpan.sampling import DRAWN, FOR_TRAINING, SOURCE_ROW
 from deadpan.tables.columns import same_name
@@ -45,7 +45,8 @@ class LabelledSample:
                 f"{path} holds rows that were drawn for training. They aren't random, so they would bias the "
                 "estimate. Draw a sample with: deadpan sample --for estimating"
             )
-        for index, (text, label) in enumerate(zip(texts, parse_labels(cells["label"]), strict=True)):
+        labels = parse_labels(apply_sarcastic_label(cells["label"], reading.sarcastic_label))
+        for index, (text, label) in enumerate(zip(texts, labels, strict=True)):
             if label is None:
                 self.unlabelled += 1
                 continue

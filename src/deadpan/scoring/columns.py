@@ -4,8 +4,8 @@ from deadpan.detector import Detector, Prediction
 from deadpan.errors import DeadpanError, quoted
 from deadpan.insight.explanations import key_words
 from deadpan.scoring.request import Request
+from deadpan.scoring.sentiment import to_sentiment
 from deadpan.tables.columns import find_column, same_name
-from deadpan.tables.numbers import to_number
 from deadpan.tables.selection import TextSelection
 from deadpan.tables.table import AddedColumn, Batch
 
@@ -41,7 +41,8 @@ class Additions:
         self.columns = [AddedColumn(request.prefix + name, kind) for name, kind in kinds.items()]
         if taken := [name for name in columns if any(same_name(name, added.name) for added in self.columns)]:
             raise DeadpanError(
-                f"The input already has {quoted(taken)}. Name the new columns apart, as in --prefix new_."
+                f"The input already has {quoted(taken)}. Name the new columns apart, as in --prefix new_.",
+                option="prefix",
             )
 
     def values(self, batch: Batch, texts: list[str], rows_before: int) -> list[list[object]]:
@@ -64,16 +65,8 @@ class Additions:
         return values
 
     def _own_sentiments(self, batch: Batch, rows_before: int) -> list[float | None]:
-        if self._own_index is None or self._request.sentiment_range is None:
+        if self._own_index is None:
             return []
-        name, (worst, best) = str(self._request.sentiment_column), self._request.sentiment_range
-        scaled: list[float | None] = []
-        for row, value in enumerate(batch.column(self._own_index), rows_before + 1):
-            number = to_number(value, name, row)
-            if number is not None and not min(worst, best) <= number <= max(worst, best):
-                raise DeadpanError(
-                    f"Column {name!r} holds {number:g} in data row {row:,}, outside {worst:g} to {best:g}. "
-                    "Correct --sentiment-range."
-                )
-            scaled.append(None if number is None else round(2 * (number - worst) / (best - worst) - 1, 6))
-        return scaled
+        name, scale = str(self._request.sentiment_column), self._request.sentiment_range
+        cells = enumerate(batch.column(self._own_index), rows_before + 1)
+        return [to_sentiment(value, name, row, scale) for row, value in cells]

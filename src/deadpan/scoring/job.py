@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-import msgspec
-
 from deadpan.atomic import check_writable, is_device_or_pipe, replace_on_success
 from deadpan.detector import Detector, model_of
 from deadpan.errors import DeadpanError
+from deadpan.fingerprint import fingerprint
 from deadpan.insight.language import ForeignShare
 from deadpan.scoring.columns import Additions
 from deadpan.scoring.journal import JOURNAL_SUFFIX, Fingerprint, Journal, open_journal, require_unchanged
@@ -45,17 +44,14 @@ def _output_format(job: Job, input_format: str) -> str:
 
 
 def _fingerprint(detector: Detector, job: Job, request: Request) -> Fingerprint:
-    def digest(value: object) -> str:
-        return hashlib.sha256(repr(value).encode()).hexdigest()[:32]
-
     def content(source: str) -> str:
         with Path(source).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     return {
-        "input": digest([list(map(content, job.sources)), job.merged and list(job.sources)]),
-        "model": digest(msgspec.json.encode(model_of(detector).manifest)),
-        "options": digest([request, job.format]),
+        "input": fingerprint(list(map(content, job.sources)), job.merged and list(job.sources)),
+        "model": fingerprint(model_of(detector).manifest),
+        "options": fingerprint(request, job.format),
     }
 
 
@@ -125,10 +121,10 @@ def score_job(detector: Detector, job: Job, request: Request, listener: Listener
     return record
 
 
-def _finished(job: Job, fingerprint: Fingerprint) -> Record | None:
+def _finished(job: Job, current: Fingerprint) -> Record | None:
     """The record of an earlier run that left nothing to do. With a journal, any record is of a run before that."""
     if Path(job.target + JOURNAL_SUFFIX).exists() or not Path(job.target).is_file():
         return None
     if earlier := read_record(job.target):
-        require_unchanged(earlier.fingerprint, fingerprint, job.target)
+        require_unchanged(earlier.fingerprint, current, job.target)
     return earlier

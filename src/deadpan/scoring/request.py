@@ -21,10 +21,13 @@ class Request:
     escape_formulas: bool = False
 
     def __post_init__(self) -> None:
-        if (self.sentiment_column is None) != (self.sentiment_range is None):
+        ends = self.sentiment_range
+        if ends and self.sentiment_column is None:
             raise DeadpanError(
-                "--sentiment-column and --sentiment-range go together. The range is your tool's most negative "
-                "and most positive score, as in --sentiment-range 0 1."
+                "--sentiment-column and --sentiment-range go together. Name the column that has that range.",
+                option="sentiment_column",
             )
-        if (ends := self.sentiment_range) and (ends[0] == ends[1] or not isfinite(ends[1] - ends[0])):
-            raise DeadpanError("--sentiment-range takes two different numbers, as in --sentiment-range 0 1.")
+        if ends and (ends[0] == ends[1] or not isfinite(ends[1] - ends[0])):
+            raise DeadpanError(
+                "--sentiment-range takes two different numbers, as in --sentiment-range 0 1.", option="sentiment_range"
+            )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from deadpan.errors import DeadpanError, quoted
+from deadpan.errors import DeadpanError, option_of, quoted
 from deadpan.text.folding import folded
 
 _TEXT_NAMES = {"text", "comment", "tweet", "review", "body", "message", "feedback", "sentence", "utterance", "verbatim"}
@@ -41,7 +41,9 @@ def find_column(columns: Sequence[str], name: str, flag: str) -> int:
     if len(found) > 1:
         raise DeadpanError(f"{len(found)} columns are named {name!r}. Rename all but the one that {flag} should take.")
     if not found:
-        raise DeadpanError(f"There is no column {name!r} for {flag}. The columns are: {quoted(columns, 50)}.")
+        raise DeadpanError(
+            f"There is no column {name!r} for {flag}. The columns are: {quoted(columns, 50)}.", option=option_of(flag)
+        )
     return found[0]
 
 
@@ -59,4 +61,6 @@ def find_text_columns(columns: Sequence[str], names: Sequence[str]) -> list[int]
     else:
         cause = "No column has a usual name for text"
         hint = "If the file has one text per line and no header, give --input-format txt."
-    raise DeadpanError(f"{cause}. Choose with --text-column. The columns are: {quoted(columns, 50)}. {hint}")
+    raise DeadpanError(
+        f"{cause}. Choose with --text-column. The columns are: {quoted(columns, 50)}. {hint}", option="text_column"
+    )

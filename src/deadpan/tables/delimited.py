@@ -57,7 +57,7 @@ def _sample(source: Source, lines: Iterator[str], options: ReadOptions) -> list[
     if not sample:
         raise DeadpanError(f"{source.name} is empty.")
     if len(sample) < (options.header_row or 0):
-        raise DeadpanError(f"{source.name} has only {len(sample)} lines, fewer than --header-row.")
+        raise DeadpanError(f"{source.name} has only {len(sample)} lines, fewer than --header-row.", option="header_row")
     if 4 * sample[0].count("\0") > len(sample[0]):  # UTF-16 with no byte-order mark is valid UTF-8
         raise source.wrong_encoding()
     return sample
@@ -67,7 +67,9 @@ def _read(source: Source, sample: list[str], lines: Iterator[str], dialect: Dial
     rows = _rows(source.name, chain(sample[dialect.header_line :], lines), dialect)
     columns = next(rows, [])
     if not extent(columns):
-        raise DeadpanError(f"{source.name} has no header: it is empty where the column names should be.")
+        raise DeadpanError(
+            f"{source.name} has no header: it is empty where the column names should be.", option="header_row"
+        )
     titles = sum(bool(line.strip(f" \t\r\n{dialect.separator}")) for line in sample[: dialect.header_line])
     return Table(columns, fraction_read=source.fraction_read, title_rows=titles).fill(rows)
 
@@ -85,7 +87,8 @@ def _rows(name: str, lines: Iterator[str], dialect: Dialect) -> Iterator[list[st
                     raise DeadpanError(
                         f"Line {lines_done + 1:,} of {name} has {len(row)} fields, but the header has {width}. "
                         f"Put quotes around values that hold {dialect.separator!r}, "
-                        "or give --separator or --header-row if either was mistaken."
+                        "or give --separator or --header-row if either was mistaken.",
+                        option="separator",
                     )
                 row = row[:width] + [""] * (width - len(row))
             lines_done = dialect.header_line + reader.line_num
@@ -97,7 +100,8 @@ def _rows(name: str, lines: Iterator[str], dialect: Dialect) -> Iterator[list[st
             cause = "a quote that isn't closed at the end of its value"
         raise DeadpanError(
             f"Line {lines_done + 1:,} of {name} starts {cause}. Double any quote inside a quoted value, "
-            "or give --literal-quotes if quotes in this file are just text."
+            "or give --literal-quotes if quotes in this file are just text.",
+            option="literal_quotes",
         ) from error
 
 

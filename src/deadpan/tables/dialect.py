@@ -83,7 +83,9 @@ def find_dialect(lines: Sequence[str], usual_separator: str, options: ReadOption
 def _stated_separator(given: str) -> str:
     separator = _SEPARATOR_NAMES.get(given.lower(), given)
     if len(separator) != 1 or separator in '"\r\n':
-        raise DeadpanError(f"--separator takes one character, such as ';', or the word tab, not {given!r}.")
+        raise DeadpanError(
+            f"--separator takes one character, such as ';', or the word tab, not {given!r}.", option="separator"
+        )
     return separator
 
 

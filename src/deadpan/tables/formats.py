@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, option_of
 
 FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "txt")
 BINARY_FORMATS = ("parquet", "xlsx")
@@ -32,7 +32,7 @@ def choose_format(path: str, stated: str | None, flag: str) -> str:
         raise DeadpanError(f"{name} workbooks aren't supported. Use .xlsx or .csv.")
     if name not in FORMATS:
         cause = f"{stated!r} is not a known format" if stated else f"The name {path!r} doesn't tell its format"
-        raise DeadpanError(f"{cause}. Give {flag} with one of: {known}.")
+        raise DeadpanError(f"{cause}. Give {flag} with one of: {known}.", option=option_of(flag))
     if name in BINARY_FORMATS and is_gzipped(path):
         raise DeadpanError(f"{name} files are compressed already. Use one without .gz.")
     return name

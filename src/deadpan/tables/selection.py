@@ -38,6 +38,7 @@ class TextSelection:
         if isinstance(value, dict | list | bytes):
             held = "bytes" if isinstance(value, bytes) else "lists or objects"
             raise DeadpanError(
-                f"Column {self._columns[index]!r} holds {held}, not text. Export the file with one text in each row."
+                f"Column {self._columns[index]!r} holds {held}, not text. Export the file with one text in each row.",
+                option="text_column",
             )
         return "" if isinstance(value, float) and isnan(value) else to_text(value)

@@ -60,7 +60,8 @@ class Source:
     def wrong_encoding(self, tried: str | None = None) -> DeadpanError:
         return DeadpanError(
             f"{self.name} is not {(tried or self._encoding.name).upper()} text. Name its encoding with --encoding, "
-            "such as windows-1252 or utf-16-le. If it is no text file, give --input-format."
+            "such as windows-1252 or utf-16-le. If it is no text file, give --input-format.",
+            option="encoding",
         )
 
 
@@ -69,7 +70,9 @@ def _look_up(name: str) -> webencodings.Encoding:
         "".encode(name)  # refuses codecs that are not for text, such as zlib
         return webencodings.Encoding(name, codecs.lookup(name))
     except (LookupError, UnicodeError) as error:
-        raise DeadpanError(f"--encoding {name!r} is not known. Try utf-8, windows-1252 or utf-16-le.") from error
+        raise DeadpanError(
+            f"--encoding {name!r} is not known. Try utf-8, windows-1252 or utf-16-le.", option="encoding"
+        ) from error
 
 
 def _split_lines(chunks: Iterable[str], name: str) -> Iterator[str]:

@@ -23,6 +23,9 @@ class ReadOptions:
     literal_quotes: bool = False
     text_columns: Sequence[str] = ()  # the header is known by them, or else by the usual names
     column_names: Sequence[str] = ()  # for a delimited file with no header
+    no_header: bool = False  # then the columns are named 1, 2, ...
+    records: str | None = None  # the dotted path to the rows of a JSON document
+    sarcastic_label: str | None = None  # for labelled rows
 
 
 class Batch:

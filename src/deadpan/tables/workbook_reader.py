@@ -127,9 +127,13 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
         sheet, titles = _choose_sheet(source, options)
     if sheet is None:
         cause = f"has no sheet {options.sheet!r}" if options.sheet else "has several sheets that could hold the text"
-        raise DeadpanError(f"{source.name} {cause}. Choose with --sheet. The sheets are: {quoted(titles)}.")
+        raise DeadpanError(
+            f"{source.name} {cause}. Choose with --sheet. The sheets are: {quoted(titles)}.", option="sheet"
+        )
     if not any(map(filled, sheet.texts[sheet.header : sheet.header + 1])):
-        raise DeadpanError(f"Sheet {sheet.title!r} of {source.name} is empty where its column names should be.")
+        raise DeadpanError(
+            f"Sheet {sheet.title!r} of {source.name} is empty where its column names should be.", option="header_row"
+        )
     width = max(map(extent, sheet.texts[sheet.header :]))
     number = sheet.header + 1
 
