@@ -5,18 +5,18 @@ import shutil
 import socket
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
 import pytest
+from pydantic import ValidationError
 from sentences import PLAIN, SARCASM, TEXTS
-from servers import serving
+from servers import gated, serving
 
 import deadpan
-from deadpan.detector import model_of
 from deadpan.server.app import create_app
+from deadpan.server.schema import PredictRequest
 from deadpan.server.settings import Settings
 
 JSON = {"content-type": "application/json"}
@@ -56,6 +56,29 @@ def test_concurrent_clients_get_their_own_answers(client):
     assert [len(answer) for answer in answers] == [4, 2] * 40
 
 
+def test_each_request_may_have_its_own_threshold_and_base_rate(client):
+    choices = [{}, {"threshold": 0}, {"threshold": 1}, {"base_rate": 0.001}, {"base_rate": 0.9, "threshold": 0.7}]
+
+    def ask(choice):
+        return client.post("/v1/predict", json={"texts": [SARCASM, PLAIN], **choice}).json()["predictions"]
+
+    with ThreadPoolExecutor(10) as pool:
+        answers = list(pool.map(ask, choices * 4))
+    expected = [[p.as_dict() for p in deadpan.load(**choice).predict([SARCASM, PLAIN])] for choice in choices]
+    assert answers == expected * 4
+
+
+@pytest.mark.parametrize(
+    "body",
+    [{"texts": [1] * 1000}, {"texts": ["a"], "contexts": [1] * 1000}, dict.fromkeys(map(str, range(1000)))],
+    ids=["texts", "contexts", "fields"],
+)
+def test_checking_a_request_stops_at_its_first_fault(body):
+    with pytest.raises(ValidationError) as refusal:
+        PredictRequest.model_validate(body)
+    assert refusal.value.error_count() == 1
+
+
 @pytest.mark.parametrize(
     ("body", "status"),
     [
@@ -69,6 +92,10 @@ def test_concurrent_clients_get_their_own_answers(client):
         (b'{"texts": ["a"], "explain": "\\ud800"}', 422),
         (b'{"texts": ["a"], "\\ud800": 1}', 422),
         (b'{"texts": ["a"], "contexts": []}', 422),
+        (b'{"texts": ["a"], "threshold": 1.5}', 422),
+        (b'{"texts": ["a"], "threshold": NaN}', 422),
+        (b'{"texts": ["a"], "base_rate": 0}', 422),
+        (b'{"texts": ["a"], "base_rate": "0.1"}', 422),
         (b'{"texts": ["a"], "model": "/etc"}', 422),
         (json.dumps({"texts": ["a"] * 101}).encode(), 413),
         (b" " * 600_000, 413),
@@ -91,7 +118,7 @@ def test_bad_requests_are_refused_in_json(client, body, status):
 def test_a_body_over_the_limit_is_refused_before_it_ends(client, request_bytes):
     with socket.create_connection((client.base_url.host, client.base_url.port), timeout=10) as connection:
         connection.sendall(
-            b"POST /v1/predict HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n" + request_bytes
+            b"POST /v1/predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n" + request_bytes
         )
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
 
@@ -130,25 +157,9 @@ def test_schemathesis_finds_no_fault(client, tmp_path):
     assert result.returncode == 0, result.stdout
 
 
-class Gated(deadpan.Detector):
-    """Holds back texts that start with "slow" until the test opens the gate."""
-
-    def __init__(self):
-        fast = deadpan.load("fast")
-        super().__init__("gated", model_of(fast).manifest, model_of(fast).scorer)
-        self.gate, self.entered, self.batches = threading.Event(), threading.Event(), []
-
-    def predict(self, texts, *options, **more):
-        self.batches.append(texts)
-        if texts[0].startswith("slow"):
-            self.entered.set()
-            assert self.gate.wait(30)
-        return super().predict(texts, *options, **more)
-
-
 def in_process(scenario, **limits):
-    detector = Gated()
-    app = create_app(detector, Settings(**{"max_texts": 9999, "max_body_bytes": 10**6, "max_file_bytes": 1, **limits}))
+    settings = Settings(**{"max_texts": 9999, "max_body_bytes": 10**6, "max_file_bytes": 1, **limits})
+    app = create_app(deadpan.load("fast"), settings)
 
     async def main():
         async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://test") as client:
@@ -160,21 +171,22 @@ def in_process(scenario, **limits):
             def post(*texts):
                 return asyncio.create_task(client.post("/v1/predict", json={"texts": texts}))
 
-            await asyncio.wait_for(scenario(post, queued, detector), 30)
+            await asyncio.wait_for(scenario(post, queued, gate), 30)
 
-    asyncio.run(main())
-    return detector.batches
+    with gated() as gate:
+        asyncio.run(main())
+    return gate.batches
 
 
 @pytest.mark.parametrize(("merge", "sizes"), [(True, [1, 3]), (False, [1, 1, 1, 1])])
 def test_waiting_requests_merge_and_a_full_queue_refuses(merge, sizes):
-    async def scenario(post, queued, detector):
+    async def scenario(post, queued, gate):
         first = post("slow")
-        await asyncio.to_thread(detector.entered.wait)
+        await asyncio.to_thread(gate.entered.wait)
         waiting = [post(text) for text in TEXTS[:3]]
         await queued(3)
         refused = await post(PLAIN)
-        detector.gate.set()
+        gate.opened.set()
         assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
         assert [response.status_code for response in await asyncio.gather(first, *waiting)] == [200] * 4
 
@@ -182,13 +194,13 @@ def test_waiting_requests_merge_and_a_full_queue_refuses(merge, sizes):
 
 
 def test_a_huge_request_starves_no_other():
-    async def scenario(post, queued, detector):
+    async def scenario(post, queued, gate):
         huge = post("slow", *[PLAIN] * 5000)
-        await asyncio.to_thread(detector.entered.wait)
+        await asyncio.to_thread(gate.entered.wait)
         assert (await post(PLAIN)).status_code == 200 and not huge.done()
         large = post(*[SARCASM] * 100)
         await queued(1)
-        detector.gate.set()
+        gate.opened.set()
         assert [len(response.json()["predictions"]) for response in await asyncio.gather(huge, large)] == [5001, 100]
 
     batches = in_process(scenario, max_queue=64)

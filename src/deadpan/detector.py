@@ -161,11 +161,18 @@ def load(
     """Open "default", "fast", "best" or a model folder. The threshold applies at the given base rate."""
     check_options(threshold, base_rate, threads)
     manifest, scorer = read_folder(find_model(model if isinstance(model, str) else Path(model)), threads)
+    return adjusted(Detector(fspath(model), Model(manifest, scorer)), threshold, base_rate)
+
+
+def adjusted(detector: Detector, threshold: float | None, base_rate: float | None) -> Detector:
+    """A detector that shares this one's weights, with another threshold or base rate where one is given."""
+    model = model_of(detector)
+    manifest = model.manifest
     if base_rate is not None:
         manifest = replace(manifest, calibration=manifest.calibration.at_base_rate(float(base_rate)))
     if threshold is not None:
         manifest = replace(manifest, threshold=float(threshold))
-    return Detector(fspath(model), Model(manifest, scorer))
+    return Detector(detector.name, dataclasses.replace(model, manifest=manifest))
 
 
 _default_detector = cache(load)

@@ -8,14 +8,14 @@ from typing import Any
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPBearer
-from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from deadpan import __version__
 from deadpan.detector import Detector, Prediction, model_of
 from deadpan.server import schema
+from deadpan.server.assets import add_asset_routes
 from deadpan.server.batcher import Batcher, Options
 from deadpan.server.guard import Guard
 from deadpan.server.metrics import Metrics
@@ -25,11 +25,11 @@ from deadpan.server.settings import Settings
 from deadpan.server.uploads import Uploads
 from deadpan.text import MAX_CHARACTERS
 
-_STATIC = Path(__file__).parent / "static"
 _REFUSALS = {
     400: "The body can't be read.",
     401: "The token is missing or wrong.",
-    408: "The body stopped arriving.",
+    403: "The Host or Origin header names another site.",
+    408: "The body arrived too slowly.",
     413: "The body or the number of texts is over the limit.",
     422: "The request doesn't fit the schema, or its contexts and texts differ in number.",
     503: "The queue is full. Retry-After says how many seconds to wait.",
@@ -104,7 +104,7 @@ def create_app(detector: Detector, settings: Settings) -> FastAPI:
             raise HTTPException(413, f"A request may hold {settings.max_texts:,} texts, not {len(texts):,}.")
         if len(contexts) != len(texts):
             raise HTTPException(422, f"There are {len(texts):,} texts but {len(contexts):,} contexts.")
-        options = Options(body.explain, body.sentiment, body.strip_quotes)
+        options = Options(body.explain, body.sentiment, body.strip_quotes, body.threshold, body.base_rate)
         work, large = batcher.submit(texts, list(contexts), options)
         if large:
             await _unless_abandoned(request, work.answer)
@@ -140,10 +140,6 @@ def create_app(detector: Detector, settings: Settings) -> FastAPI:
     async def prometheus_metrics() -> Response:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        return FileResponse(_STATIC / "index.html")
-
     add_page_routes(app, uploads)
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    add_asset_routes(app)
     return app

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from deadpan.detector import Detector, Prediction
+from deadpan.detector import Detector, Prediction, adjusted
 from deadpan.server.responses import busy
 
 # Work is counted in characters.
@@ -22,6 +22,8 @@ class Options(NamedTuple):
     explain: bool
     sentiment: bool
     strip_quotes: bool
+    threshold: float | None = None
+    base_rate: float | None = None
 
 
 @dataclass
@@ -72,7 +74,8 @@ class _Lane:
         batch: list[tuple[Work, slice]] = []
         budget = _BATCH
         while self._waiting and budget > 0 and (self._merge or not batch):
-            if not (work := self._waiting.popleft()).answer.done():  # else its client has gone
+            work = self._waiting.popleft()
+            if not work.answer.done():  # else its client has gone
                 part, spent = work.next_slice(budget)
                 batch.append((work, part))
                 budget -= spent
@@ -84,8 +87,9 @@ class _Lane:
             texts = [text for work, part in alike for text in work.texts[part]]
             contexts = [context for work, part in alike for context in work.contexts[part]]
             self._observe(len(texts))
-            explain, sentiment, strip_quotes = options
-            scored = iter(self._detector.predict(texts, contexts, explain, sentiment, strip_quotes=strip_quotes))
+            explain, sentiment, strip_quotes, threshold, base_rate = options
+            detector = adjusted(self._detector, threshold, base_rate)
+            scored = iter(detector.predict(texts, contexts, explain, sentiment, strip_quotes=strip_quotes))
             for work, part in alike:
                 work.predictions += [next(scored) for _ in work.texts[part]]
 

@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it: the token, and limits on its body."""
+"""What every request passes before a route sees it: its site, the token, and limits on its body."""
 
 import asyncio
 import secrets
@@ -8,6 +8,8 @@ from fastapi import HTTPException
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from deadpan.server import connections
+from deadpan.server.hosts import foreign_header
 from deadpan.server.metrics import Metrics
 from deadpan.server.responses import Json, busy
 from deadpan.server.settings import Settings
@@ -15,7 +17,7 @@ from deadpan.server.settings import Settings
 UPLOAD_PATH = "/page/files"
 
 _OPEN_PATHS = ("/", "/healthz", "/openapi.json")
-_SILENT_SECONDS = 20
+_LEAST_BYTES_A_SECOND = 5_000
 _BODIES_HELD = 32  # of the largest size
 _SMALL_BODY = 16 << 10
 _HEADERS = [
@@ -48,16 +50,19 @@ class Guard:
 
         async def limited_receive() -> Message:
             nonlocal received, held, complete
+            seconds_behind = max(time.perf_counter() - start - received / _LEAST_BYTES_A_SECOND, 0)
             try:
-                async with asyncio.timeout(None if complete else _SILENT_SECONDS):
+                async with asyncio.timeout(None if complete else connections.PATIENCE_SECONDS - seconds_behind):
                     message = await receive()
             except TimeoutError:
-                raise HTTPException(408, "The body stopped arriving.", {"Connection": "close"}) from None
+                raise HTTPException(408, "The body arrived too slowly.", {"Connection": "close"}) from None
             complete = not message.get("more_body")
-            if (received := received + len(message.get("body", b""))) > limit:
+            received += len(message.get("body", b""))
+            if received > limit:
                 raise _too_large(limit)
             if not is_upload and received > _SMALL_BODY:
-                self._bytes_held, held = self._bytes_held + received - held, received
+                self._bytes_held += received - held
+                held = received
                 if self._bytes_held > _BODIES_HELD * limit:
                     raise busy("Too many large requests are under way.")
             return message
@@ -70,10 +75,10 @@ class Guard:
             await send(message)
 
         try:
-            if refusal := self._refusal(scope, limit):
-                await Json({"detail": refusal.detail}, refusal.status_code, refusal.headers)(
-                    scope, receive, counted_send
-                )
+            refusal = self._refusal(scope, limit)
+            if refusal:
+                response = Json({"detail": refusal.detail}, refusal.status_code, refusal.headers)
+                await response(scope, receive, counted_send)
             else:
                 await self._app(scope, limited_receive, counted_send)
         finally:
@@ -84,19 +89,24 @@ class Guard:
 
     def _refusal(self, scope: Scope, limit: int) -> HTTPException | None:
         headers = Headers(scope=scope)
-        if (token := self._settings.token) and scope["path"] not in _OPEN_PATHS and not _is_asset(scope["path"]):
-            scheme, _, given = headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not secrets.compare_digest(
-                given.strip().encode("latin-1"), token.encode()
-            ):
-                return HTTPException(
-                    401, "Send the token as: Authorization: Bearer TOKEN", {"WWW-Authenticate": "Bearer"}
-                )
+        allowed_hosts, token = self._settings.allowed_hosts, self._settings.token
+        if allowed_hosts is not None:
+            foreign = foreign_header(headers.get("host"), headers.get("origin"), allowed_hosts)
+            if foreign:
+                remedy = "If that site is your proxy, start the server with --allowed-host NAME."
+                return HTTPException(403, f"The {foreign} header names another site. {remedy}")
+        if token and not _is_open(scope["path"]) and not _carries_token(headers, token):
+            return HTTPException(401, "Send the token as: Authorization: Bearer TOKEN", {"WWW-Authenticate": "Bearer"})
         return _too_large(limit) if int(headers.get("content-length", 0)) > limit else None
 
 
-def _is_asset(path: str) -> bool:
-    return path.startswith("/static/")
+def _is_open(path: str) -> bool:
+    return path in _OPEN_PATHS or path.startswith("/static/")
+
+
+def _carries_token(headers: Headers, token: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode("latin-1"), token.encode())
 
 
 def _too_large(limit: int) -> HTTPException:

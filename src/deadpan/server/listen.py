@@ -11,6 +11,7 @@ import uvicorn
 from deadpan.detector import Detector
 from deadpan.errors import DeadpanError
 from deadpan.server.app import create_app
+from deadpan.server.connections import TimedConnection
 from deadpan.server.settings import Settings
 
 _BACKLOG = 2048
@@ -23,6 +24,7 @@ class Listener(NamedTuple):
 
 
 def listen(host: str, port: int) -> Listener:
+    """Open the socket. Port 0 takes any free port, which the URL then names."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         bound = socket.create_server((host, port), family=family, backlog=_BACKLOG)
@@ -35,10 +37,25 @@ def listen(host: str, port: int) -> Listener:
     return Listener(bound, f"http://{shown}:{port}", ip_address(address).is_loopback)
 
 
+def create_server(detector: Detector, settings: Settings) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(detector, settings),
+        http=TimedConnection,
+        ws="none",
+        log_level="warning",
+        access_log=False,  # it would hold the names of users' files
+        backlog=_BACKLOG,
+    )
+    return uvicorn.Server(config)
+
+
 def run(detector: Detector, settings: Settings, listener: Listener) -> None:
+    """Serve until a signal says to stop, then finish the requests that have arrived and delete the uploads."""
+    server = create_server(detector, settings)
     # Uvicorn finishes the accepted requests and then raises the signal again, by when it is a clean stop.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit(0))
-    # An access log would hold the names of users' files.
-    config = uvicorn.Config(create_app(detector, settings), log_level="warning", access_log=False, backlog=_BACKLOG)
-    uvicorn.Server(config).run([listener.socket])
+    # Closing the terminal sends SIGHUP, unless nohup has it ignored. Windows has no such signal.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda _, frame: server.handle_exit(signal.SIGTERM, frame))
+    server.run([listener.socket])

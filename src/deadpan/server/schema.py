@@ -1,16 +1,37 @@
 """What the API takes and gives."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from deadpan.errors import quoted
+
+# Checking stops at the first bad item. A description of each of a million would take seconds and gigabytes.
+Texts = Annotated[list[str | None], Field(fail_fast=True)]
 
 
-class PredictRequest(BaseModel):
+class RequestBody(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    texts: list[str | None] = Field(fail_fast=True, examples=[["Oh good, another outage."]])
-    contexts: list[str | None] | None = Field(None, description="What each text replies to. As many as the texts.")
+    @model_validator(mode="before")
+    @classmethod
+    def _stop_at_first_unknown_field(cls, body: object) -> object:
+        for name in body if isinstance(body, dict) else ():
+            if name not in cls.model_fields:
+                raise ValueError(f"there is no field {quoted([name])}")
+        return body
+
+
+class PredictRequest(RequestBody):
+    texts: Texts = Field(examples=[["Oh good, another outage."]])
+    contexts: Texts | None = Field(None, description="What each text replies to. As many as the texts.")
     explain: bool = False
     sentiment: bool = False
     strip_quotes: bool = Field(False, description="Leave out quoted replies and signatures.")
+    threshold: float | None = Field(None, ge=0, le=1, description="Flag from this probability up, not the server's.")
+    base_rate: float | None = Field(
+        None, gt=0, lt=1, description="The share of sarcasm that you expect. The threshold applies at this rate."
+    )
 
 
 class Prediction(BaseModel):

@@ -11,3 +11,4 @@ class Settings:
     max_queue: int
     merge: bool = True
     token: str | None = field(default=None, repr=False)
+    allowed_hosts: frozenset[str] | None = None  # the server's names besides loopback. None allows any
