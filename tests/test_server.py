@@ -148,6 +148,12 @@ def test_bad_uploads_name_their_cause_and_no_server_path(client, name, content, 
     assert response.status_code == status and message in response.json()["detail"] and "deadpan-" not in response.text
 
 
+@pytest.mark.parametrize("field", ["name", "encoding", "sheet"])
+def test_a_null_character_in_an_option_is_no_server_fault(client, field):
+    query = {"name": "a.xlsx" if field == "sheet" else "a.csv", field: "a\0b"}
+    assert client.post("/page/files", params=query, content=b"text\nFine.", headers=BINARY).status_code == 422
+
+
 def test_schemathesis_finds_no_fault(client, tmp_path):
     program = shutil.which("schemathesis", path=Path(sys.executable).parent)
     # A schema can't say that two lists have the same length, so some requests that fit it are rightly refused.

@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -105,8 +106,10 @@ def test_a_client_that_keeps_the_server_waiting_is_dropped(server, impatient, se
 
 def test_a_client_that_reads_no_answers_is_dropped(server, impatient):
     with socket.create_connection(server.address, timeout=20) as connection, pytest.raises(ConnectionError):
-        while True:
-            connection.sendall(b"GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n" * 100)
+        connection.sendall(b"GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n" * 3000)
+        for _ in range(400):
+            time.sleep(0.05)
+            connection.sendall(b"\r\n")  # which fails once the server has gone
 
 
 def test_stopping_waits_for_the_model_but_not_for_a_slow_client(impatient):

@@ -69,7 +69,7 @@ def _look_up(name: str) -> webencodings.Encoding:
     try:
         "".encode(name)  # refuses codecs that are not for text, such as zlib
         return webencodings.Encoding(name, codecs.lookup(name))
-    except (LookupError, UnicodeError) as error:
+    except (LookupError, ValueError) as error:
         raise DeadpanError(
             f"--encoding {name!r} is not known. Try utf-8, windows-1252 or utf-16-le.", option="encoding"
         ) from error
