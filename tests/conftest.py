@@ -91,3 +91,13 @@ def paper_settings(tiny_encoder, tiny_tagger, tmp_path):
     from stand_ins import paper_settings
 
     return paper_settings(tiny_encoder, tmp_path)
+
+
+@pytest.fixture
+def chat_server(monkeypatch, tmp_path):
+    """A mock language model, with an empty cache of verdicts."""
+    from chat_server import ChatServer
+
+    monkeypatch.setenv("DEADPAN_CACHE", str(tmp_path / "cache"))
+    with ChatServer() as server:
+        yield server

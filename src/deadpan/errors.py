@@ -19,6 +19,10 @@ class DeadpanError(ValueError):
         self.option = option
 
 
+class TemporaryError(DeadpanError):
+    """A failure that is no fault of the input, such as a server that is down. A job keeps its progress."""
+
+
 def option_of(flag: str) -> str | None:
     """The name of a flag's option, such as text_column for --text-column. None for what is no flag."""
     return flag.removeprefix("--").replace("-", "_") if flag.startswith("--") else None

@@ -1,19 +1,22 @@
 """Choosing rows for people to label, and writing them as a sheet to fill in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from deadpan.atomic import check_writable
 from deadpan.corpora.corpus import text_key
 from deadpan.detector import Detector, load, model_of
 from deadpan.errors import DeadpanError
 from deadpan.insight.language import is_foreign
 from deadpan.stats.odds import clipped_logits
 from deadpan.stats.reservoir import Reservoir
+from deadpan.tables.formats import STANDARD_STREAM, choose_format
 from deadpan.tables.selection import TextSelection
-from deadpan.tables.table import Extended, Output, Table
+from deadpan.tables.table import Extended, Output, Row, Table
 from deadpan.tables.writing import write_table
 from deadpan.text import MAX_CHARACTERS
 from deadpan.text.inputs import own_words, prepare
@@ -23,6 +26,7 @@ SOURCE_ROW, DRAWN = "source_row", "drawn"
 AT_RANDOM, FOR_TRAINING = "at random", "for training"
 MAX_SIZE = 5000
 
+_CONTEXT = "context"
 _POOL = 20_000  # rows that are scored to find the uncertain ones
 _CANDIDATES_PER_PICK = 3
 
@@ -93,10 +97,28 @@ def _spread_out(vectors: NDArray[np.float32], count: int, rng: np.random.Generat
     return picked
 
 
+def checked_sheet_format(target: str, stated: str | None) -> str:
+    """The format in which a sheet can be written to `target`."""
+    format = choose_format(target, stated or ("csv" if target == STANDARD_STREAM else None), "--output-format")
+    if format == "txt":
+        raise DeadpanError("A sheet needs column names, which .txt lacks. Write .xlsx or .csv.")
+    if target != STANDARD_STREAM:
+        check_writable(Path(target))
+    return format
+
+
+def own_context_column(columns: Sequence[str]) -> str | None:
+    """The column of contexts, if this is a sheet that `write_sheet` gave one."""
+    return _CONTEXT if {SOURCE_ROW, DRAWN, _CONTEXT} <= set(columns) else None
+
+
 def write_sheet(path: str, format: str, drawn: list[Drawn], how: str, with_context: bool) -> None:
     """It shows no scores, which would sway the labels."""
-    columns = [SOURCE_ROW, DRAWN, *["context"] * with_context, "text", "label"]
-    rows = ([row.row, how, *[row.context] * with_context, row.text, None] for row in drawn)
+    columns = [SOURCE_ROW, DRAWN, *[_CONTEXT] * with_context, "text", "label"]
+    write_rows(path, format, columns, ([row.row, how, *[row.context] * with_context, row.text, None] for row in drawn))
+
+
+def write_rows(path: str, format: str, columns: list[str], rows: Iterable[Row]) -> None:
+    """A sheet is made to be opened in a spreadsheet, so formulas are always escaped."""
     table = Table(columns).fill(rows)
-    # The sheet is made to be opened in a spreadsheet, so formulas are always escaped.
     write_table(path, format, Output(table, [], (Extended(batch, []) for batch in table.batches)), True)

@@ -13,7 +13,7 @@ from deadpan.cli.console import tell
 from deadpan.errors import DeadpanError
 
 _COMMANDS = (
-    *("check", "predict", "report", "sample"),
+    *("check", "predict", "report", "sample", "label"),
     *("train", "evaluate", "export", "serve"),
     *("audit", "recipes", "data", "bench"),
 )

@@ -5,12 +5,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from deadpan import sampling
-from deadpan.atomic import check_writable
 from deadpan.cli import options
 from deadpan.cli.console import counted, progress_bar, tell, tell_columns
 from deadpan.detector import load
 from deadpan.errors import DeadpanError
-from deadpan.tables.formats import STANDARD_STREAM, choose_format
+from deadpan.tables.formats import STANDARD_STREAM
 from deadpan.tables.reading import open_table
 from deadpan.tables.selection import TextSelection
 from deadpan.tables.table import ReadOptions
@@ -41,13 +40,9 @@ def sample(
     reading: ReadOptions,
 ) -> None:
     """Write the rows most worth labelling as a sheet to fill in."""
-    format = choose_format(target, target_format or ("csv" if target == STANDARD_STREAM else None), "--output-format")
-    if format == "txt":
-        raise DeadpanError("A sheet needs column names, which .txt lacks. Write .xlsx or .csv.")
-    if target != STANDARD_STREAM:
-        check_writable(Path(target))
-        if Path(target).is_file():
-            raise DeadpanError(f"{target} exists, and may hold labels. Delete it, or name another file with -o.")
+    format = sampling.checked_sheet_format(target, target_format)
+    if target != STANDARD_STREAM and Path(target).is_file():
+        raise DeadpanError(f"{target} exists, and may hold labels. Delete it, or name another file with -o.")
     detector = load(model, threshold, base_rate, threads=threads) if purpose is Purpose.TRAINING else None
     with open_table(source, reading) as (table, _), progress_bar() as show:
         selection = TextSelection(table.columns, reading.text_columns, context_column)
@@ -63,4 +58,5 @@ def sample(
     sampling.write_sheet(target, format, drawn, how, with_context=bool(context_column))
     tell(f"Drew {counted(len(drawn), 'row')} {how}{', which is all there are' if len(drawn) < size else ''}.")
     then = "deadpan train" if detector else "deadpan report --labels"
-    tell(f"Put yes or no in the column 'label', from the top down. Then give the sheet to {then}.")
+    tell("Put yes or no in the column 'label', from the top down, or have deadpan label do it.")
+    tell(f"Then give the sheet to {then}.")

@@ -1,0 +1,1 @@
+"""Asking a language model whether texts are sarcastic, over the OpenAI chat-completions protocol."""
