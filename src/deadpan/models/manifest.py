@@ -45,6 +45,7 @@ class Fingerprint(Struct, frozen=True):
     sarcastic_rows: int
     sha256: str
     credit: str = ""
+    hash_sample: str = ""  # of its texts; see corpora/overlap.py
 
 
 class OrdinaryScores(Struct, frozen=True):

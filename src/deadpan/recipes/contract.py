@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Struct
 
 from deadpan.corpora.corpus import Corpus, TrainingData
+from deadpan.corpora.overlap import hash_sample
 from deadpan.models.manifest import Fingerprint, Positive, Rate, Share
 from deadpan.models.scorer import Scorer
 from deadpan.stats.metrics import Evaluation
@@ -48,7 +49,8 @@ class Fitted:
 
 
 def fingerprint(corpus: Corpus) -> Fingerprint:
-    return Fingerprint(corpus.name, len(corpus), int(corpus.labels.sum()), corpus.sha256(), corpus.credit)
+    counts = len(corpus), int(corpus.labels.sum())
+    return Fingerprint(corpus.name, *counts, corpus.sha256(), corpus.credit, hash_sample(corpus.keys()))
 
 
 def fitted_on(data: TrainingData, scorer: Scorer) -> Fitted:
