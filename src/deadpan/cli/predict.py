@@ -4,10 +4,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from deadpan.cli import options
+from deadpan.cli import llm_options, options
 from deadpan.cli.console import counted, describe, progress_bar, tell, tell_columns
 from deadpan.detector import load
 from deadpan.errors import DeadpanError, quoted
+from deadpan.llm.endpoint import DEFAULT_CONCURRENCY
+from deadpan.llm.prompt import count_answers
 from deadpan.scoring.job import Listener, score_job
 from deadpan.scoring.plan import plan_jobs
 from deadpan.scoring.record import Counts
@@ -43,6 +45,10 @@ def predict(
         bool, Option("--escape-formulas", help="In CSV and TSV, put ' before values that a spreadsheet would run.")
     ] = False,
     resume: Annotated[bool, Option("--resume", help="Carry on where the same command was stopped.")] = False,
+    second_opinion: llm_options.SecondOpinion = None,
+    llm_url: llm_options.Url = None,
+    llm_model: llm_options.Model = None,
+    llm_concurrency: llm_options.Concurrency = DEFAULT_CONCURRENCY,
     target_format: options.OutputFormat = None,
     threads: options.Threads = None,
     *,
@@ -59,6 +65,7 @@ def predict(
         sentiment_range,
         prefix,
         escape_formulas,
+        llm_options.second_opinion_request(second_opinion, llm_url, llm_model, llm_concurrency),
     )
     detector = load(model, threshold, base_rate, threads=threads)
     plan = plan_jobs(sources, target, reading.format, target_format)
@@ -70,6 +77,7 @@ def predict(
                 tell_columns,
                 lambda rows, share: show(f"{rows:,} rows", share),
                 lambda rows: tell(f"Kept the scores of {counted(rows, 'row')} from the earlier run."),
+                sending=tell,
             )
             try:
                 record = score_job(detector, job, request, listener, resume)
@@ -77,6 +85,8 @@ def predict(
                 named = len(plan.jobs) == 1 or Path(job.sources[0]).name in str(error)
                 raise error if named else DeadpanError(f"{job.sources[0]}: {error}", error.option) from None
         _tell_counts(record)
+        if record.second_opinion:
+            tell(f"Second opinions: {count_answers(record.second_opinion.answers) or 'none'}.")
         if target != STANDARD_STREAM:
             tell(f"Wrote {job.target}.")
     tell(describe(detector))

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from deadpan.text.inputs import own_words
+
 MAX_TEXT_CHARACTERS = 10_000  # some servers silently drop the start of a prompt that overflows their window
 _CONTEXT_CHARACTERS = 1000
 _CHARACTERS_PER_TOKEN = 4
@@ -89,6 +91,14 @@ class Question(NamedTuple):
     def estimated_tokens(self) -> int:
         """Of the request, by the usual rule of thumb for English."""
         return (len(INSTRUCTIONS) + len(self.as_message())) // _CHARACTERS_PER_TOKEN
+
+
+def question_about(text: str, context: str, strip_quotes: bool) -> Question:
+    """With `strip_quotes`, quoted replies and signatures are never sent."""
+    if strip_quotes:
+        [blanked] = own_words([text])
+        text = re.sub(" {2,}", " ", blanked).strip()
+    return Question(text, context)
 
 
 def read_verdict(content: str) -> Answer:

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from deadpan.corpora.labels import apply_sarcastic_label, find_label_column, parse_labels
 from deadpan.corpora.model_labels import MODEL_COLUMN, VERDICT_COLUMN, label_origin
 from deadpan.errors import DeadpanError
-from deadpan.llm.prompt import Answer, Question
+from deadpan.llm.prompt import Answer, Question, question_about
 from deadpan.tables.columns import same_name
 from deadpan.tables.selection import TextSelection
 from deadpan.tables.table import Table
 from deadpan.tables.values import is_blank
-from deadpan.text.inputs import own_words
 
 MAX_ROWS = 100_000
 
@@ -53,12 +52,11 @@ class Sheet:
 
     def open_questions(self, strip_quotes: bool) -> dict[int, Question]:
         """By row index, the texts that have no label."""
-        texts = own_words(self._texts) if strip_quotes else self._texts
-        return {
-            index: Question(texts[index], self._contexts[index])
-            for index, label in enumerate(self._labels)
-            if label is None and texts[index].strip()
+        unlabelled = [index for index, label in enumerate(self._labels) if label is None]
+        questions = {
+            index: question_about(self._texts[index], self._contexts[index], strip_quotes) for index in unlabelled
         }
+        return {index: question for index, question in questions.items() if question.text.strip()}
 
     def fill(self, index: int, answer: Answer, model: str) -> None:
         """Without a verdict of sarcastic or sincere, the label stays blank and the row says why."""

@@ -12,6 +12,7 @@ from deadpan.tables.table import AddedColumn, Batch
 PROBABILITY, FLAG = "sarcasm_probability", "sarcasm_flag"
 LITERAL, INTENDED = "literal_sentiment", "intended_sentiment"
 SOURCE_FILE = "source_file"
+SECOND_OPINION = "sarcasm_second_opinion"
 
 _FORMULA_OPENERS = "=+-@ \t\r\n"
 
@@ -38,6 +39,8 @@ class Additions:
             kinds |= {"sarcasm_cues": str, "sarcasm_passage": str}
         if merged:
             kinds[SOURCE_FILE] = str
+        if request.second_opinion:
+            kinds[SECOND_OPINION] = str
         self.columns = [AddedColumn(request.prefix + name, kind) for name, kind in kinds.items()]
         if taken := [name for name in columns if any(same_name(name, added.name) for added in self.columns)]:
             raise DeadpanError(

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -17,6 +17,7 @@ from deadpan.scoring.journal import JOURNAL_SUFFIX, Fingerprint, Journal, open_j
 from deadpan.scoring.plan import Job
 from deadpan.scoring.record import RECORD_SUFFIX, Counts, Record, encode_record, read_record, record_of
 from deadpan.scoring.request import Request
+from deadpan.scoring.second_opinion import is_as_requested, with_second_opinion
 from deadpan.tables.formats import STANDARD_STREAM, choose_format
 from deadpan.tables.merged import open_tables
 from deadpan.tables.selection import TextSelection
@@ -30,6 +31,7 @@ class Listener:
     opened: Callable[[Table, TextSelection], None] = lambda table, selection: None
     progress: Callable[[int, float | None], None] = lambda rows, share: None
     reused: Callable[[int], None] = lambda rows: None  # of an earlier run
+    sending: Callable[[str], None] = lambda notice: None  # before any text goes to a language model
 
 
 def _output_format(job: Job, input_format: str) -> str:
@@ -51,7 +53,8 @@ def _fingerprint(detector: Detector, job: Job, request: Request) -> Fingerprint:
     return {
         "input": fingerprint(list(map(content, job.sources)), job.merged and list(job.sources)),
         "model": fingerprint(model_of(detector).manifest),
-        "options": fingerprint(request, job.format),
+        # The saved scores don't depend on a second opinion, so a job can resume with a corrected --llm-url.
+        "options": fingerprint(replace(request, second_opinion=None), job.format),
     }
 
 
@@ -101,7 +104,8 @@ def score_job(detector: Detector, job: Job, request: Request, listener: Listener
             record.fingerprint = _fingerprint(detector, job, request)
         elif resume:
             raise DeadpanError("--resume needs files to read and to write, not pipes. Name them, with -o.")
-        if resume and (finished := _finished(job, record.fingerprint or {})):
+        finished = _finished(job, record.fingerprint or {}) if resume else None
+        if finished and is_as_requested(finished.second_opinion, request.second_opinion):
             listener.reused(finished.rows)
             return finished
         listener.opened(table, selection)
@@ -115,6 +119,10 @@ def score_job(detector: Detector, job: Job, request: Request, listener: Listener
         # Opened first and finished last, so that a failure leaves an earlier output and its record as a pair.
         record_file = stack.enter_context(replace_on_success(record_path)) if to_file else None
         batches = _extended(table, additions, job, journal, record, listener)
+        if request.second_opinion:
+            batches = with_second_opinion(
+                batches, request.second_opinion, selection, record, listener.sending, listener.progress
+            )
         write_table(job.target, output_format, Output(table, additions.columns, batches), request.escape_formulas)
         if record_file:
             record_file.write(encode_record(record))

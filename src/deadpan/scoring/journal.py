@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from deadpan.atomic import remove_partials
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, TemporaryError
 
 JOURNAL_SUFFIX = ".deadpan.resume"
 
@@ -68,6 +68,8 @@ def open_journal(target: str, fingerprint: Fingerprint, resume: bool, outputs: l
                 remove_partials(output)
         try:
             yield journal
+        except TemporaryError:
+            raise
         except DeadpanError:  # bad input would stop the next run too
             file.close()
             path.unlink()

@@ -8,6 +8,7 @@ from msgspec import Struct
 from deadpan.detector import Detector, model_of
 from deadpan.errors import DeadpanError
 from deadpan.insight.prevalence import Errors, Rate
+from deadpan.llm.prompt import Answer
 from deadpan.models.manifest import Share
 from deadpan.stats.odds import logit, sigmoid
 
@@ -31,6 +32,17 @@ class KnownErrors(Struct, frozen=True):
     sets: list[Errors]
 
 
+class SecondOpinion(Struct, frozen=True):
+    """The language model that reread the highest scores, and what it said. Its verdicts are those rows' flags."""
+
+    url: str
+    model: str
+    share: Share
+    lowest_probability: Share  # of the rows that it reread
+    first_flagged: int  # the file's flags before it did
+    answers: dict[Answer, int]
+
+
 class Record(Counts, kw_only=True):
     model: str
     model_checksums: dict[str, str]
@@ -41,6 +53,7 @@ class Record(Counts, kw_only=True):
     prefix: str
     strip_quotes: bool
     known_errors: KnownErrors
+    second_opinion: SecondOpinion | None = None
     fingerprint: dict[str, str] | None = None  # of the inputs, the model and the options
 
 

@@ -5,7 +5,14 @@ from math import isfinite
 from typing import Literal
 
 from deadpan.errors import DeadpanError
+from deadpan.llm.endpoint import Endpoint
 from deadpan.tables.table import ReadOptions
+
+
+@dataclass(frozen=True)
+class SecondOpinionRequest:
+    share: float  # of the scored rows, highest scores first
+    endpoint: Endpoint
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,7 @@ class Request:
     sentiment_range: tuple[float, float] | None = None
     prefix: str = ""
     escape_formulas: bool = False
+    second_opinion: SecondOpinionRequest | None = None
 
     def __post_init__(self) -> None:
         ends = self.sentiment_range
