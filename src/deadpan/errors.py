@@ -12,11 +12,13 @@ class DeadpanError(ValueError):
     """Bad input. The message names the cause and the remedy.
 
     Where an option mends it, `option` is that option's name: "text_column" for --text-column.
+    `choices` are the values that it could take, if known, which the web page offers as a list.
     """
 
-    def __init__(self, message: str = "", option: str | None = None) -> None:
+    def __init__(self, message: str = "", option: str | None = None, choices: Iterable[str] = ()) -> None:
         super().__init__(message)
         self.option = option
+        self.choices = list(choices)
 
 
 class TemporaryError(DeadpanError):

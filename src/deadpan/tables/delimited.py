@@ -71,7 +71,8 @@ def _read(source: Source, sample: list[str], lines: Iterator[str], dialect: Dial
             f"{source.name} has no header: it is empty where the column names should be.", option="header_row"
         )
     titles = sum(bool(line.strip(f" \t\r\n{dialect.separator}")) for line in sample[: dialect.header_line])
-    return Table(columns, fraction_read=source.fraction_read, title_rows=titles).fill(rows)
+    header_row = dialect.header_line + 1
+    return Table(columns, fraction_read=source.fraction_read, title_rows=titles, header_row=header_row).fill(rows)
 
 
 def _rows(name: str, lines: Iterator[str], dialect: Dialect) -> Iterator[list[str]]:

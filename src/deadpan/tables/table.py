@@ -53,6 +53,8 @@ class Table:
     empty_rows: int = 0
     path: str = ""
     sheet: str | None = None
+    sheets: Sequence[str] = ()  # all of the workbook's, for the web page to offer
+    header_row: int | None = None  # where the header was found, counted from 1
     arrow_schema: Any = None
 
     def fill(self, rows: Iterable[Row]) -> "Table":

@@ -128,7 +128,9 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
     if sheet is None:
         cause = f"has no sheet {options.sheet!r}" if options.sheet else "has several sheets that could hold the text"
         raise DeadpanError(
-            f"{source.name} {cause}. Choose with --sheet. The sheets are: {quoted(titles)}.", option="sheet"
+            f"{source.name} {cause}. Choose with --sheet. The sheets are: {quoted(titles)}.",
+            option="sheet",
+            choices=titles,
         )
     if not any(map(filled, sheet.texts[sheet.header : sheet.header + 1])):
         raise DeadpanError(
@@ -157,6 +159,8 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
         fraction_read=lambda: min(number / sheet.stated_rows, 1) if sheet.stated_rows else None,
         title_rows=sum(filled(row) > 0 for row in sheet.texts[: sheet.header]),
         sheet=sheet.title,
+        sheets=titles,
+        header_row=sheet.header + 1,
     ).fill(rows())
 
 
