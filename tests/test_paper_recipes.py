@@ -14,11 +14,14 @@ from tiny_encoder import save_tiny_encoder
 import deadpan
 from deadpan import DeadpanError
 from deadpan.corpora.corpus import TrainingData
-from deadpan.recipes.papers.paper import Rows
+from deadpan.features.pretrained import pinned
+from deadpan.models.networks.papers.transformer import Transformer
+from deadpan.recipes.papers import frozen_states
+from deadpan.recipes.papers.paper import FoldedRows
 from deadpan.recipes.registry import RECIPES, find_recipe
 from deadpan.recipes.user_data import corpus_of
 from deadpan.stats.metrics import auroc
-from deadpan.training.epochs import Plan, Task, fit_epochs
+from deadpan.training.epochs import EpochPlan, Task, fit_epochs
 from deadpan.training.loop import Schedule
 from deadpan.training.run import Run
 
@@ -68,7 +71,7 @@ def test_no_fitted_step_sees_a_held_out_row(paper_settings, name):
     )
     recipe = find_recipe(name, settings | ({"epochs": 1} if "batch_size" in settings else {}))
     corpus = CORPUS.take(range(15, 80))  # unbalanced, so that SMOTE has work
-    first_fold = np.flatnonzero(Rows(TrainingData([corpus]), recipe.settings, recipe.settings.folds).folds == 0)
+    first_fold = np.flatnonzero(FoldedRows(TrainingData([corpus]), recipe.settings, recipe.settings.folds).folds == 0)
     wild = {row: f"WILD zebra great kettle!!!!!!!!!!!!!!! ....... {row}" for row in first_fold[::2]}
     changed = replace(corpus, texts=[wild.get(row, text) for row, text in enumerate(corpus.texts)])
 
@@ -144,12 +147,83 @@ def test_patience_restarts_with_a_layer_and_the_best_weights_return():
         return int(epoch >= 3)
 
     task = Task(network, lambda rows: network(inputs[rows]), labels, np.ones(4), validation)
-    plan = Plan(50, 2, watch="loss", patience=2, plateau=2, open_layers=open_layers)
+    plan = EpochPlan(50, 2, watch="loss", patience=2, plateau=2, open_layers=open_layers)
     trained = fit_epochs(
         task, plan, torch.optim.SGD(network.parameters(), 0.5, 0.1), Schedule(0, "", mixed_precision=False), Run()
     )
-    assert [epoch["rate_factor"] for epoch in trained.curves] == [1, 1, 1, 0.5, 0.5]
+    assert [epoch["rate_factor"] for epoch in trained.curves] == [1, 1, 1, 1, 1]  # halved, and restored by the layer
     assert all(torch.equal(weight, first[name]) for name, weight in network.state_dict().items())
+
+
+def script_validation(monkeypatch, losses):
+    """Makes each epoch's validation loss the next of `losses`."""
+    losses = iter(losses)
+    monkeypatch.setattr("deadpan.training.epochs._validate", lambda task: ({"loss": next(losses)}, False))
+
+
+@pytest.mark.parametrize(
+    ("interval", "gaining_epochs", "epochs_run"),
+    [(6, {0}, 12), (6, {0, 11}, 18), (6, {0, 6, 12}, 24), (2, {0, 3}, 6)],
+)
+def test_gradual_unfreezing_stops_when_a_layer_brings_no_gain(
+    tmp_path, monkeypatch, interval, gaining_epochs, epochs_run
+):
+    script_validation(monkeypatch, [-epoch if epoch in gaining_epochs else 1.0 for epoch in range(50)])
+    settings = {"encoder": save_tiny_encoder(tmp_path, layers=5), "batch_size": 80, "rows_per_pass": 80}
+    fitted = find_recipe("gradual-unfreeze", settings | {"interval": interval}).fit(TrainingData([CORPUS]), Run(1))
+    rates = [epoch["rate_factor"] for epoch in fitted.details["curves"]]
+    assert len(rates) == epochs_run
+    assert set(rates[::interval]) == {1}, "each layer opens at the full rate"
+    assert interval != 6 or rates[-6:] == [1, 1, 0.5, 0.5, 0.25, 0.25]
+
+
+@pytest.mark.parametrize("watch", ["accuracy", "f1"])
+@pytest.mark.parametrize("bias", [-1, 1])
+def test_patience_waits_while_the_network_predicts_one_class(watch, bias):
+    """It starts out sure of one class, and needs many more epochs than its patience to name the other."""
+    network = torch.nn.Linear(1, 2)
+    network.load_state_dict({"weight": torch.zeros(2, 1), "bias": torch.tensor([0.0, 3.0 * bias])})
+    labels, validation = np.array([True, False] * 2), np.array([False, False, True, True])
+    inputs = torch.tensor([[1.0], [-1.0]] * 2)
+    task = Task(network, lambda rows: network(inputs[rows]), labels, np.ones(4), validation)
+    optimiser = torch.optim.SGD(network.parameters(), 0.1, 0.1)
+    history = fit_epochs(task, EpochPlan(99, 2, watch=watch, patience=3), optimiser, Schedule(0, ""), Run())
+    accuracies = [epoch["validation_accuracy"] for epoch in history.curves]
+    assert accuracies[:10] == [0.5] * 10 and accuracies[-5:] == [0.5, 1, 1, 1, 1]
+    assert network(inputs).argmax(1).tolist() == labels.tolist()
+
+
+@pytest.mark.parametrize("clean", [True, False])
+def test_bert_reads_the_cleaned_comment_in_training_and_prediction(monkeypatch, paper_settings, clean):
+    forward, read = Transformer.forward, []
+    monkeypatch.setattr(Transformer, "forward", lambda *given: read.extend(given[1]) or forward(*given))
+    settings = paper_settings["bert"] | {"epochs": 1} | ({} if clean else {"clean": False})
+    detector = deadpan.train(TEXTS, LABELS, "bert", settings=settings)
+    assert all(text.replace(" ", "").isalnum() and text.islower() for text in read if text) == clean
+    detector.predict(["Oh, the kettle broke again!"])
+    assert read[-1] == ("oh kettle break" if clean else "Oh, the kettle broke again!")
+
+
+@pytest.mark.parametrize("encoder", ["tiny_encoder", "tiny_roberta"])
+@pytest.mark.parametrize("context", [False, True])
+@pytest.mark.parametrize("most_bytes", [10**9, 60_000, 0])
+def test_cached_frozen_states_give_the_whole_networks_logits(request, monkeypatch, encoder, context, most_bytes):
+    monkeypatch.setattr(frozen_states, "_MOST_BYTES", most_bytes)
+    corpus = corpus_of("rows", TEXTS, LABELS, TEXTS[::-1])
+    rows = FoldedRows(TrainingData([corpus]), find_recipe("frozen-head", {}).settings, 2)
+    network = Transformer(pinned(request.getfixturevalue(encoder), None), "unfreeze-last", 0.0, 64, context).eval()
+    cache, numbers = frozen_states.FrozenStates(network, rows, Run()), np.arange(len(TEXTS))
+    for count in (0, 1, 2):
+        network.open_layers(count)
+        assert torch.allclose(cache.logits(numbers), network(rows.passages, rows.contexts), atol=1e-5)
+
+
+def test_frozen_layers_do_not_run_again_in_later_epochs(tiny_encoder, monkeypatch):
+    encode, encoded = Transformer.frozen_states, []
+    monkeypatch.setattr(Transformer, "frozen_states", lambda *given: encoded.extend(given[1]) or encode(*given))
+    settings = {"encoder": tiny_encoder, "head_epochs": 0, "layers": 1, "epochs": 3}
+    fitted = find_recipe("unfreeze-last", settings).fit(TrainingData([CORPUS]), Run(1))
+    assert len(fitted.details["curves"]) == 3 and sorted(encoded) == sorted(CORPUS.texts)
 
 
 def test_metadata_is_opt_in(run, tmp_path, labelled_csv, paper_settings):

@@ -47,7 +47,7 @@ RECIPES = {
     "linear-svc": Entry("papers.sandor_linear.LinearSvc", _SANDOR, "papers", _TAGGER, "a minute"),
     "bilstm": Entry("papers.sandor_bilstm.Plain", _SANDOR, "papers", _TAGGER, "a minute"),
     "bilstm-features": Entry("papers.sandor_bilstm.WithFeatures", _SANDOR, "papers", _TAGGER, "a minute"),
-    "bert": Entry("papers.end_to_end.Bert", _SANDOR, "train", "bert-base-uncased", "half an hour"),
+    "bert": Entry("papers.end_to_end.Bert", _SANDOR, "papers", f"bert-base-uncased, {_TAGGER}", "half an hour"),
     "fuzzy": Entry("papers.fuzzy.Settings", _SHARMA, "papers", "bert-base-uncased, GloVe, Word2Vec", "minutes"),
 }
 

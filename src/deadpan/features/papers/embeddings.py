@@ -28,6 +28,7 @@ def _frozen(encoder: Encoder, version: str) -> tuple[Any, Any]:
 def tokenised(
     model: Any, tokenizer: Any, texts: Sequence[str], length: int, contexts: Sequence[str] | None = None
 ) -> dict[str, torch.Tensor]:
+    """The model's inputs, cut at `length` tokens. With `contexts`, each text is the first of a pair."""
     longest = min(length, model.config.max_position_embeddings - 2)  # RoBERTa's positions start at 2
     pairs = None if contexts is None else list(contexts)
     with _tokenising:
@@ -48,7 +49,7 @@ def by_length(texts: Sequence[str]) -> Iterator[list[int]]:
 
 
 def embeddings(encoder: Encoder, texts: Sequence[str], pooling: Pooling, length: int) -> NDArray[np.float32]:
-    """In full precision, so that a text's vector doesn't depend on the processor or on its neighbours."""
+    """One vector for each text, in full precision so that it doesn't depend on the processor or on other texts."""
 
     def compute(distinct: list[str]) -> list[bytes]:
         model, tokenizer = _frozen(encoder, encoder.version)

@@ -22,8 +22,16 @@ Matrix = NDArray[np.float32]
 
 METADATA_NAMES = ("score", "ups", "downs")
 TEXT_NAMES = (
-    *("uppercase", "positive", "negative", "neutral", "polarity", "polarity_difference"),
-    *("repeated_letters", "punctuation", "dots", "quotes"),
+    "uppercase",
+    "positive",
+    "negative",
+    "neutral",
+    "polarity",
+    "polarity_difference",
+    "repeated_letters",
+    "punctuation",
+    "dots",
+    "quotes",
 )
 # The longest n-gram and the most terms of each TF-IDF block.
 BLOCKS = {"comment": (3, 5000), "parent": (3, 5000), "author": (1, 1000), "subreddit": (1, 1000)}
@@ -33,45 +41,65 @@ _CONTRACTIONS |= {"'s": " is", "'d": " would", "'ll": " will", "'ve": " have", "
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b")
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _NOT_ALPHANUMERIC = re.compile(r"[^\w\s]")
-_CLEAR_WORD = 0.4
+_POLAR_WORD = 0.4  # a word whose polarity lies beyond this is positive or negative
 
 _polarity = lru_cache(maxsize=1 << 18)(literal_sentiment)
 
 
 def all_words(text: str) -> list[str]:
+    """Lower-cased, with contractions expanded and punctuation removed. Stop words are still there."""
     expanded = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0]], text.lower()).replace('"', " ")
     return _NOT_ALPHANUMERIC.sub("", expanded.translate(_NO_PUNCTUATION)).split()
 
 
 def cleaned(texts: Sequence[str]) -> list[str]:
+    """The lemmas of each text's words, without stop words: "Oh, it broke again!" becomes "oh break"."""
     return lemmatised([" ".join(word for word in all_words(text) if word not in STOP_WORDS) for text in texts])
 
 
 def cleaned_name(name: str) -> str:
+    """An author's or a subreddit's name as one token."""
     return re.sub(r"[\s_-]", "", name.lower()).replace(".", "dot")
 
 
 def text_numbers(text: str, parent: str) -> list[float]:
     """In the order of TEXT_NAMES."""
     scores = [_polarity(word) for word in WORD.findall(text) if word.lower() not in STOP_WORDS]
-    positive, negative = sum(score > _CLEAR_WORD for score in scores), sum(score < -_CLEAR_WORD for score in scores)
+    positive = sum(score > _POLAR_WORD for score in scores)
+    negative = sum(score < -_POLAR_WORD for score in scores)
     polarity = _polarity(text)
     return [
-        *(len(CAPITALISED_WORD.findall(text)), positive, negative, len(scores) - positive - negative),
-        *(polarity, abs(polarity - _polarity(parent)) if parent else 0.0, len(REPEATED_LETTER.findall(text))),
-        *(len(text) - len(text.translate(_NO_PUNCTUATION)), text.count("."), text.count('"')),
+        len(CAPITALISED_WORD.findall(text)),
+        positive,
+        negative,
+        len(scores) - positive - negative,
+        polarity,
+        abs(polarity - _polarity(parent)) if parent else 0.0,
+        len(REPEATED_LETTER.findall(text)),
+        len(text) - len(text.translate(_NO_PUNCTUATION)),
+        text.count("."),
+        text.count('"'),
     ]
 
 
+def number_names(with_metadata: bool) -> list[str]:
+    """The names of the columns that `numbers` gives."""
+    return [*METADATA_NAMES, *TEXT_NAMES] if with_metadata else list(TEXT_NAMES)
+
+
 def numbers(texts: Sequence[str], parents: Sequence[str], metadata: Sequence[Metadata] | None) -> Matrix:
-    """Thirteen columns with metadata, else ten. NaN stands for a missing vote."""
-    own: Any = np.fromiter(map(text_numbers, texts, parents), np.dtype((np.float32, len(TEXT_NAMES))), len(texts))
+    """The numeric features: thirteen columns with metadata, else ten. NaN stands for a missing vote."""
+    row_type = np.dtype((np.float32, len(TEXT_NAMES)))
+    from_text: Any = np.fromiter(map(text_numbers, texts, parents), row_type, len(texts))
     if metadata is None:
-        return own
-    return np.hstack([np.array([(m.ups - m.downs, m.ups, m.downs) for m in metadata], dtype=np.float32), own])
+        return from_text
+    votes = np.array([(entry.ups - entry.downs, entry.ups, entry.downs) for entry in metadata], dtype=np.float32)
+    return np.hstack([votes, from_text])
 
 
 class Scaling(NamedTuple):
+    """Standardises each column of the numeric features."""
+
     mean: Matrix
     spread: Matrix
 
@@ -102,6 +130,7 @@ def documents(texts: Sequence[str], parents: Sequence[str], metadata: Sequence[M
 
 
 def tfidf(block: Documents, terms: Sequence[str], idf: Matrix) -> sparse.csr_array:
+    """Each row has unit length."""
     weighted = count_terms(block, terms)
     weighted.data *= idf[weighted.indices]
     lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1))
@@ -109,7 +138,9 @@ def tfidf(block: Documents, terms: Sequence[str], idf: Matrix) -> sparse.csr_arr
     return weighted
 
 
-class Transform(NamedTuple):
+class Vectoriser(NamedTuple):
+    """Makes a linear model's input: the TF-IDF blocks, then the scaled numbers."""
+
     terms: list[list[str]]
     idf: list[Matrix]
     scaling: Scaling

@@ -42,6 +42,8 @@ def tag_shares(texts: Sequence[str]) -> NDArray[np.float32]:
 
 
 def lemmatised(texts: Sequence[str]) -> list[str]:
+    """Each text in lower case, with its nouns, verbs, adjectives and adverbs replaced by their lemmas."""
+
     def lemmas(doc: Any) -> bytes:
         return " ".join(token.lemma_ if token.pos_ in _LEMMATISED else token.text for token in doc).lower().encode()
 

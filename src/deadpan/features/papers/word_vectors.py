@@ -29,7 +29,8 @@ class WordVectors:
         """Zeros for a text with no known word."""
         means = np.zeros((len(texts), self.vectors.shape[1]), dtype=np.float32)
         for mean, text in zip(means, texts, strict=True):
-            if rows := [self._rows[word] for word in words_of(text) if word in self._rows]:
+            rows = [self._rows[word] for word in words_of(text) if word in self._rows]
+            if rows:
                 mean[:] = self.vectors[rows].mean(axis=0, dtype=np.float32)
         return means
 
@@ -43,9 +44,9 @@ def read_vectors(path: Path, most_words: int) -> WordVectors:
         raise DeadpanError(f"There is no file of word vectors at {path}.")
     try:
         with open_vectors(str(path.resolve()), "rb") as file:
-            headed = len(file.readline().split()) == 2
+            has_header = len(file.readline().split()) == 2
         loaded = KeyedVectors.load_word2vec_format(
-            str(path.resolve()), binary=".bin" in path.suffixes, no_header=not headed, limit=most_words
+            str(path.resolve()), binary=".bin" in path.suffixes, no_header=not has_header, limit=most_words
         )
     except (ValueError, EOFError, TypeError, IndexError, OSError) as error:
         raise DeadpanError(f"{path} doesn't hold word vectors in GloVe's or Word2Vec's format ({error}).") from error
@@ -54,6 +55,7 @@ def read_vectors(path: Path, most_words: int) -> WordVectors:
 
 
 def train_vectors(texts: Sequence[str], most_words: int, seed: int) -> WordVectors:
+    """CBOW vectors for the most frequent words of the texts."""
     from gensim.models import Word2Vec
 
     # With one worker, the result depends on the seed alone.

@@ -21,9 +21,9 @@ from deadpan.models.runtimes.papers.fuzzy import WEIGHTS_FILE, WORDS_FILE, branc
 from deadpan.models.runtimes.papers.fuzzy_logic import BRANCHES, DEFAULT_RULES, Controller
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.papers.paper import Count, Dropout, Folds, Rows, pick
+from deadpan.recipes.papers.paper import Count, Dropout, FoldedRows, Folds, pick
 from deadpan.stats.odds import Floats, Labels, sigmoid
-from deadpan.training.epochs import Plan, Task, Trained, fit_epochs
+from deadpan.training.epochs import EpochPlan, History, Task, fit_epochs
 from deadpan.training.loop import Schedule
 from deadpan.training.run import Run
 
@@ -48,23 +48,27 @@ class Settings(contract.Settings, frozen=True):
     tune_cutoffs: bool = False
 
     def __post_init__(self) -> None:
-        self.controller()
+        self.controller()  # which checks the cut-offs and the rules
 
     def controller(self) -> Controller:
         return Controller(self.cutoffs, self.ramp, DEFAULT_RULES | self.rules)  # type: ignore[arg-type]
 
 
-def _train(inputs: NDArray[np.float32], rows: Rows, settings: Settings, run: Run) -> tuple[torch.nn.Module, Trained]:
+def _train_branch(
+    inputs: NDArray[np.float32], rows: FoldedRows, settings: Settings, run: Run
+) -> tuple[torch.nn.Module, History]:
     torch.manual_seed(settings.seed)
-    branch, features = make_branch(inputs.shape[1], settings.dropout), torch.from_numpy(inputs)
+    branch = make_branch(inputs.shape[1], settings.dropout)
+    features = torch.from_numpy(inputs)
     task = Task(branch, lambda part: branch(features[part]), rows.labels, rows.weights, rows.folds == 0)
-    plan = Plan(settings.epochs, settings.batch_size, watch="accuracy", patience=settings.patience)
+    plan = EpochPlan(settings.epochs, settings.batch_size, watch="accuracy", patience=settings.patience)
     optimiser = torch.optim.Adam(branch.parameters(), settings.learning_rate, fused=True)
     schedule = Schedule(settings.seed, rows.identity(inputs[:100].tobytes()), mixed_precision=False)
     return branch, fit_epochs(task, plan, optimiser, schedule, run)
 
 
 def _tuned(controller: Controller, probabilities: Floats, labels: Labels) -> Controller:
+    """The controller with the most accurate cut-offs, in steps of 0.05. A tie keeps the given ones."""
     steps = [step / 20 for step in range(2, 19)]
     pairs = [(low, high) for low, high in product(steps, steps) if high - low >= controller.ramp - 1e-9]
     candidates = [controller, *(msgspec.structs.replace(controller, cutoffs=pair) for pair in pairs)]
@@ -72,31 +76,34 @@ def _tuned(controller: Controller, probabilities: Floats, labels: Labels) -> Con
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
+    """Trains the three branches apart from each other. The controller is given, unless its cut-offs are tuned."""
     if not settings.glove or not Path(settings.glove).is_file():
         raise DeadpanError(f"The recipe fuzzy needs GloVe. Run {_FETCH_GLOVE} and give --set glove=glove.6B.300d.txt")
-    rows, encoder = Rows(data, settings, settings.folds), pinned(settings.encoder, settings.revision)
+    rows, encoder = FoldedRows(data, settings, settings.folds), pinned(settings.encoder, settings.revision)
     validation = rows.folds == 0
     if settings.word2vec:
         word2vec = read_vectors(Path(settings.word2vec), settings.max_words)
     else:
         word2vec = train_vectors(pick(rows.passages, np.flatnonzero(~validation)), settings.max_words, settings.seed)
-    vectors = dict(zip(BRANCHES, [word2vec, read_vectors(Path(settings.glove), settings.max_words)], strict=False))
+    glove = read_vectors(Path(settings.glove), settings.max_words)
+    word_vectors = {"Word2Vec": word2vec, "GloVe": glove}
     use_threads(run.threads)
-    inputs = branch_inputs(rows.passages, list(vectors.values()), encoder)
-    branches, trained = zip(*(_train(own, rows, settings, run.part(n)) for n, own in enumerate(inputs)), strict=True)
+    inputs = branch_inputs(rows.passages, [word2vec, glove], encoder)
+    branches, branch_epochs = [], {}
+    for number, name in enumerate(BRANCHES):
+        branch, history = _train_branch(inputs[number], rows, settings, run.part(number))
+        branches.append(branch)
+        branch_epochs[name] = len(history.curves)
     controller = settings.controller()
     if settings.tune_cutoffs:
-        probabilities = sigmoid(branch_logits(branches, [own[validation] for own in inputs]))
+        probabilities = sigmoid(branch_logits(branches, [features[validation] for features in inputs]))
         controller = _tuned(controller, probabilities, rows.labels[validation])
 
-    weights = torch.nn.ModuleList(branches).state_dict() | {n: torch.from_numpy(v.vectors) for n, v in vectors.items()}
-    words = json.dumps({name: own.words for name, own in vectors.items()})
+    weights = torch.nn.ModuleList(branches).state_dict()
+    weights |= {name: torch.from_numpy(table.vectors) for name, table in word_vectors.items()}
+    words = json.dumps({name: table.words for name, table in word_vectors.items()})
     options = {"encoder": encoder, "controller": msgspec.to_builtins(controller)}
     architecture = Architecture("fuzzy", options, list(BRANCHES), settings.passage_sharpness, PublicEncoder(*encoder))
     scorer = Scorer(architecture, {WEIGHTS_FILE: pack_weights(weights), WORDS_FILE: words.encode()}, run.threads)
-    return rows.validated(
-        scorer,
-        validation,
-        word2vec="loaded" if settings.word2vec else "trained on the training rows",
-        branch_epochs={name: len(own.curves) for name, own in zip(BRANCHES, trained, strict=True)},
-    )
+    origin = "loaded" if settings.word2vec else "trained on the training rows"
+    return rows.validated(scorer, validation, word2vec=origin, branch_epochs=branch_epochs)

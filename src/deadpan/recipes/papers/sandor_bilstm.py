@@ -14,8 +14,8 @@ from deadpan.models.networks.papers.small import BiLstm
 from deadpan.models.runtimes.papers.bilstm import WEIGHTS_FILE, WORDS_FILE
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
-from deadpan.recipes.papers.paper import Count, Folds, Rows, pick
-from deadpan.training.epochs import Plan, Task, fit_epochs
+from deadpan.recipes.papers.paper import Count, FoldedRows, Folds, pick
+from deadpan.training.epochs import EpochPlan, Task, fit_epochs
 from deadpan.training.loop import Schedule
 from deadpan.training.run import Run
 
@@ -33,14 +33,17 @@ class WithFeatures(Plain, frozen=True):
 
 
 def fit(data: TrainingData, settings: Plain, run: Run) -> contract.Fitted:
-    rows = Rows(data, settings, settings.folds)
+    """Trains for all the epochs, as the paper does, with no early stopping."""
+    rows = FoldedRows(data, settings, settings.folds)
     validation = rows.folds == 0
     cleaned = sandor.cleaned(rows.passages)
     words = sorted({word for text in pick(cleaned, np.flatnonzero(~validation)) for word in text.split()})
-    values, names, metadata = np.empty((len(cleaned), 0), dtype=np.float32), ["comment"], False
+    values = np.empty((len(cleaned), 0), dtype=np.float32)
+    names, metadata = ["comment"], False
     if isinstance(settings, WithFeatures):
-        values = sandor.numbers(rows.passages, rows.contexts, rows.metadata(metadata := settings.metadata))
-        names += [*sandor.METADATA_NAMES * metadata, *sandor.TEXT_NAMES]
+        metadata = settings.metadata
+        values = sandor.numbers(rows.passages, rows.contexts, rows.metadata(metadata))
+        names += sandor.number_names(metadata)
     scaling = sandor.Scaling.fit(values[~validation])
     numbers = torch.from_numpy(scaling.apply(values))
 
@@ -53,10 +56,10 @@ def fit(data: TrainingData, settings: Plain, run: Run) -> contract.Fitted:
     optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
     # So small a network gains no speed from half precision.
     schedule = Schedule(settings.seed, rows.identity(), mixed_precision=False)
-    trained = fit_epochs(task, Plan(settings.epochs, settings.batch_size), optimiser, schedule, run)
+    history = fit_epochs(task, EpochPlan(settings.epochs, settings.batch_size), optimiser, schedule, run)
 
     weights = network.state_dict() | {name: torch.from_numpy(array) for name, array in scaling._asdict().items()}
     files = {WEIGHTS_FILE: pack_weights(weights), WORDS_FILE: json.dumps(words).encode()}
     options = {"metadata": metadata, "length": settings.length}
     architecture = Architecture("bilstm", options, names, settings.passage_sharpness)
-    return rows.validated(Scorer(architecture, files, run.threads), validation, curves=trained.curves)
+    return rows.validated(Scorer(architecture, files, run.threads), validation, curves=history.curves)

@@ -3,19 +3,19 @@
 from dataclasses import replace
 from typing import Annotated, ClassVar
 
-import numpy as np
 import torch
 from msgspec import Meta
-from numpy.typing import NDArray
 
 from deadpan.corpora.corpus import TrainingData
 from deadpan.features.papers.embeddings import embeddings
 from deadpan.features.pretrained import pinned
 from deadpan.models.manifest import Positive
+from deadpan.models.networks.papers.transformer import Transformer
 from deadpan.recipes import contract
 from deadpan.recipes.papers import transformer
-from deadpan.recipes.papers.paper import Count, Dropout, Rows
-from deadpan.training.epochs import Plan, fit_epochs
+from deadpan.recipes.papers.frozen_states import FrozenStates
+from deadpan.recipes.papers.paper import Count, Dropout, FoldedRows
+from deadpan.training.epochs import EpochPlan, RowNumbers, fit_epochs
 from deadpan.training.loop import Schedule
 from deadpan.training.run import Run
 
@@ -32,7 +32,7 @@ class FrozenHead(transformer.Settings, frozen=True):
     head_rate: Positive = 1e-3
 
     def open_layers(self, epoch: int) -> int:
-        """Epochs count from 0."""
+        """How many of the encoder's top layers learn in an epoch. Epochs count from 0."""
         return 0
 
 
@@ -40,7 +40,7 @@ class UnfreezeLast(FrozenHead, frozen=True):
     HEAD: ClassVar[str] = "unfreeze-last"
 
     encoder_rate: Positive = 2e-5
-    head_epochs: Annotated[int, Meta(ge=0)] = 2
+    head_epochs: Annotated[int, Meta(ge=0)] = 2  # before the first layer opens
     layers: Count = 3
 
     def open_layers(self, epoch: int) -> int:
@@ -53,43 +53,60 @@ class GradualUnfreeze(FrozenHead, frozen=True):
     patience: Count = 6
     encoder_rate: Positive = 2e-5
     extractor_rate: Positive = 5e-4
-    interval: Count = 6
-    plateau: Count = 2
+    interval: Count = 6  # epochs from one layer's opening to the next
+    plateau: Count = 2  # epochs without a gain after which learning rates halve
 
     def open_layers(self, epoch: int) -> int:
         return epoch // self.interval
 
 
-def fit(data: TrainingData, settings: FrozenHead, run: Run) -> contract.Fitted:
-    rows, encoder = Rows(data, settings, settings.folds), pinned(settings.encoder, settings.revision)
-    frozen = None
-    if not settings.context and not settings.open_layers(0):
-        frozen = torch.from_numpy(embeddings(encoder, rows.passages, "first", settings.length))
-    network = transformer.start(encoder, settings.HEAD, settings, run)
-    whole = transformer.task_of(network, rows, rows.folds == 0)
+def _optimiser(network: Transformer, settings: FrozenHead) -> torch.optim.Optimizer:
+    extractor, classifier = network.head
+    groups = [{"params": classifier.parameters(), "lr": settings.head_rate}]
+    if isinstance(settings, UnfreezeLast | GradualUnfreeze):
+        groups.append({"params": network.layers.parameters(), "lr": settings.encoder_rate})
+    if isinstance(settings, GradualUnfreeze):
+        groups.append({"params": extractor.parameters(), "lr": settings.extractor_rate})
+    return torch.optim.Adam(groups, fused=True)
 
-    def logits(part: NDArray[np.intp]) -> torch.Tensor:
-        if frozen is None or next(network.layers[-1].parameters()).requires_grad:
-            return whole.logits(part)
-        found: torch.Tensor = network.head(frozen[part].to(network.encoder.device))
+
+def fit(data: TrainingData, settings: FrozenHead, run: Run) -> contract.Fitted:
+    """Trains the head, and the encoder's layers from the top down as `settings` opens them."""
+    rows = FoldedRows(data, settings, settings.folds)
+    encoder = pinned(settings.encoder, settings.revision)
+    # While no layer is open, the head needs only one vector for each text. Those are cached on disk between runs.
+    vectors = None
+    if not settings.context and not settings.open_layers(0):
+        vectors = torch.from_numpy(embeddings(encoder, rows.passages, "first", settings.length))
+    network = transformer.new_network(encoder, settings, run)
+    frozen_states = FrozenStates(network, rows, run)
+
+    def logits(part: RowNumbers) -> torch.Tensor:
+        if vectors is None or network.frozen_layers < len(network.layers):
+            return frozen_states.logits(part)
+        found: torch.Tensor = network.head(vectors[part].to(network.encoder.device))
         return found
 
     def open_layers(epoch: int) -> int:
-        network.open_layers(count := min(settings.open_layers(epoch), len(network.layers)))
+        count = min(settings.open_layers(epoch), len(network.layers))
+        network.open_layers(count)
         return count
 
-    plan = Plan(
-        settings.epochs, settings.batch_size, settings.rows_per_pass, "loss", settings.patience, None, open_layers
+    task = replace(transformer.task_of(network, rows, rows.folds == 0, settings), logits=logits)
+    plan = EpochPlan(
+        settings.epochs,
+        settings.batch_size,
+        settings.rows_per_pass,
+        watch="loss",
+        patience=settings.patience,
+        open_layers=open_layers,
     )
     schedule = Schedule(settings.seed, rows.identity(encoder.version), mixed_precision=settings.mixed_precision)
-    groups = [{"params": network.head[1].parameters(), "lr": settings.head_rate}]
-    if isinstance(settings, UnfreezeLast | GradualUnfreeze):
-        groups.append({"params": network.layers.parameters(), "lr": settings.encoder_rate})
-    else:
-        schedule = replace(schedule, decay=True)
     if isinstance(settings, GradualUnfreeze):
-        groups.append({"params": network.head[0].parameters(), "lr": settings.extractor_rate})
-        plan, schedule = replace(plan, plateau=settings.plateau), replace(schedule, warmup=1 / settings.epochs)
-    trained = fit_epochs(replace(whole, logits=logits), plan, torch.optim.Adam(groups, fused=True), schedule, run)
-    scorer = transformer.scorer_of(transformer.changed_weights(network, trained), encoder, settings.HEAD, settings, run)
-    return rows.validated(scorer, whole.validation, curves=trained.curves)
+        plan = replace(plan, plateau=settings.plateau, layers_must_gain=True)
+        schedule = replace(schedule, warmup=1 / settings.epochs)
+    elif not isinstance(settings, UnfreezeLast):
+        schedule = replace(schedule, decay=True)
+    history = fit_epochs(task, plan, _optimiser(network, settings), schedule, run)
+    scorer = transformer.scorer_of(transformer.changed_weights(network, history), encoder, settings, run)
+    return rows.validated(scorer, task.validation, curves=history.curves)

@@ -19,12 +19,14 @@ _LEAF = -1
 
 def votes(forest: Arrays, features: Matrix) -> Floats:
     """The mean over the trees of the share of sarcasm in each row's leaf."""
-    nodes = np.tile(forest["roots"], (len(features), 1))
-    while (inner := np.nonzero(forest["left"][nodes] != _LEAF))[0].size:
-        at = nodes[inner]
-        goes_left = features[inner[0], forest["feature"][at]] <= forest["threshold"][at]
-        nodes[inner] = np.where(goes_left, forest["left"][at], forest["right"][at])
-    return np.asarray(forest["share"][nodes].mean(axis=1))
+    nodes = np.tile(forest["roots"], (len(features), 1))  # where each row is in each tree
+    while True:
+        rows, trees = np.nonzero(forest["left"][nodes] != _LEAF)
+        if not rows.size:
+            return np.asarray(forest["share"][nodes].mean(axis=1))
+        splits = nodes[rows, trees]
+        goes_left = features[rows, forest["feature"][splits]] <= forest["threshold"][splits]
+        nodes[rows, trees] = np.where(goes_left, forest["left"][splits], forest["right"][splits])
 
 
 class ForestRuntime:

@@ -22,18 +22,19 @@ from deadpan.text.normalise import LINK
 WEIGHTS_FILE, WORDS_FILE = "weights.safetensors", "words.json"
 
 _LENGTH = 128
-_SATURATED = 1e-4
+_SATURATED = 1e-4  # an output this near to 0 or 1
 
 
 def branch_inputs(texts: Sequence[str], vectors: Sequence[WordVectors], encoder: Encoder) -> list[NDArray[np.float32]]:
+    """Each branch's features, in the order of BRANCHES: two mean word vectors, and BERT's mean state."""
     lowered = [" ".join(word for word in text.lower().split() if word != LINK) for text in texts]
-    return [*(own.means(texts) for own in vectors), embeddings(encoder, lowered, "mean", _LENGTH)]
+    return [*(table.means(texts) for table in vectors), embeddings(encoder, lowered, "mean", _LENGTH)]
 
 
 def branch_logits(branches: Sequence[torch.nn.Module], inputs: Sequence[NDArray[np.float32]]) -> Floats:
-    """(texts, branches)"""
+    """A row for each text, and a column for each branch."""
     with torch.no_grad():
-        pairs = [branch(torch.from_numpy(own)) for branch, own in zip(branches, inputs, strict=True)]
+        pairs = [branch(torch.from_numpy(features)) for branch, features in zip(branches, inputs, strict=True)]
     return np.column_stack([(pair[:, 1] - pair[:, 0]).double() for pair in pairs])
 
 
@@ -51,15 +52,18 @@ class FuzzyRuntime:
         self._branches.load_state_dict(weights)
 
     def branch_logits(self, passages: Sequence[str]) -> Floats:
+        """What each branch alone says of each passage."""
         return branch_logits(list(self._branches), branch_inputs(passages, self._vectors, self._encoder))
 
     def logits(self, passages: Sequence[str], contexts: Sequence[str]) -> Floats:
         branches = self.branch_logits(passages)
         output = self._controller.output(sigmoid(branches))
-        # The rules give many texts exactly 0 or 1. The branches order those, or no word could move their score.
-        ends = np.where(output < 0.5, -1, 1) * np.log(1 / _SATURATED)
-        beyond = ends + np.sign(ends) * np.logaddexp(0, np.sign(ends) * branches.mean(axis=1))
+        # The rules give many texts exactly 0 or 1, and an explanation needs a score that each word can move.
+        # So such a text gets a logit past the saturation point, further out the more its branches agree.
+        side = np.where(output < 0.5, -1, 1)
+        beyond = side * (np.log(1 / _SATURATED) + np.logaddexp(0, side * branches.mean(axis=1)))
         return np.where(np.minimum(output, 1 - output) < _SATURATED, beyond, clipped_logits(output))
 
     def reasons(self, passages: Sequence[str]) -> list[list[str]]:
+        """For each passage, the rules that fired."""
         return self._controller.fired(sigmoid(self.branch_logits(passages)))

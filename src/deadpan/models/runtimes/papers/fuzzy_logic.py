@@ -10,7 +10,7 @@ from deadpan.stats.odds import Floats
 
 BRANCHES = ("Word2Vec", "GloVe", "BERT")
 GRADES = ("low", "medium", "high")
-# Each is a grade for each branch. Scoring the grades 0, 1 and 2, a sum of three or more means sarcasm.
+# A rule's name is a grade for each branch. Scoring the grades 0, 1 and 2, a sum of three or more means sarcasm.
 DEFAULT_RULES = {
     " ".join(grades): "high" if sum(map(GRADES.index, grades)) >= 3 else "low" for grades in product(GRADES, repeat=3)
 }
@@ -19,13 +19,16 @@ _Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Controller(Struct, frozen=True):
+    """Grades each branch's probability as low, medium or high, and applies the rules to those grades."""
+
     cutoffs: tuple[_Share, _Share]
     ramp: _Share  # the width over which one grade gives way to the next
     rules: dict[str, Literal["low", "high"]]
 
     def __post_init__(self) -> None:
-        if odd := sorted(set(self.rules) ^ set(DEFAULT_RULES)):
-            raise ValueError(f"the rule {odd[0]!r} is unknown or missing; each is named like 'low high medium'")
+        wrong_names = sorted(set(self.rules) ^ set(DEFAULT_RULES))
+        if wrong_names:
+            raise ValueError(f"the rule {wrong_names[0]!r} is unknown or missing; each is named like 'low high medium'")
         if self.cutoffs[1] - self.cutoffs[0] < self.ramp - 1e-9:
             raise ValueError("the cutoffs must rise, and lie at least `ramp` apart")
 
@@ -45,6 +48,7 @@ class Controller(Struct, frozen=True):
         return firing.reshape(len(probabilities), -1)
 
     def output(self, probabilities: Floats) -> Floats:
+        """For each text, the share of the firing that went to rules whose verdict is "high"."""
         return self.firing(probabilities) @ np.array([float(self.rules[name] == "high") for name in DEFAULT_RULES])
 
     def fired(self, probabilities: Floats) -> list[list[str]]:

@@ -22,7 +22,7 @@ class TfidfRuntime:
         arrays = unpack_all(files[WEIGHTS_FILE])
         terms = json.loads(files[TERMS_FILE])
         idf = np.split(arrays["idf"], np.cumsum(list(map(len, terms)))[:-1])
-        self._transform = sandor.Transform(terms, idf, sandor.Scaling(arrays["mean"], arrays["spread"]))
+        self._transform = sandor.Vectoriser(terms, idf, sandor.Scaling(arrays["mean"], arrays["spread"]))
         self._weights, self._bias = arrays["weights"], arrays["bias"]
 
     def logits(self, passages: Sequence[str], contexts: Sequence[str], metadata: Sequence[Metadata] = ()) -> Floats:
