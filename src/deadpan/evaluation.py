@@ -7,6 +7,7 @@ from typing import NamedTuple
 from deadpan.corpora.corpus import prepare_labelled
 from deadpan.corpora.labels import require_both_classes
 from deadpan.detector import Detector, model_of
+from deadpan.errors import DeadpanError
 from deadpan.stats.metrics import Evaluation, measure
 from deadpan.stats.odds import Floats, Labels
 from deadpan.text.inputs import Prepared
@@ -20,6 +21,7 @@ class Scored(NamedTuple):
     probabilities: Floats
 
     def measured(self, threshold: float) -> Evaluation:
+        """The figures at that threshold, with the counts of rows that were skipped or tagged."""
         scores = measure(self.labels, self.probabilities, threshold)
         skipped = self.prepared.given - len(self.labels)
         return replace(scores, skipped_rows=skipped, tagged_rows=sum(self.prepared.tagged))
@@ -28,6 +30,7 @@ class Scored(NamedTuple):
 def score_labelled(
     detector: Detector, texts: Iterable[object], labels: Iterable[object], contexts: Iterable[object] | None
 ) -> Scored:
+    """The detector's probabilities for the labelled rows, which must hold both classes."""
     prepared, truth = prepare_labelled(texts, labels, contexts)
     require_both_classes(truth, "Evaluation")
     return Scored(prepared, truth, model_of(detector).probabilities(prepared))
@@ -40,4 +43,9 @@ def evaluate(
     contexts: Iterable[str | None] | None = None,
 ) -> Evaluation:
     """Measure what `detector.predict` gives. Rows with a blank text or label are skipped and counted."""
+    if not isinstance(detector, Detector):
+        raise DeadpanError(
+            f"evaluate takes a Detector, from deadpan.load or deadpan.train, not a {type(detector).__name__}. "
+            "To judge another system, save its scores and give them to: deadpan evaluate --scores-column"
+        )
     return score_labelled(detector, texts, labels, contexts).measured(detector.threshold)

@@ -2,6 +2,7 @@
 
 from deadpan.cli.console import counted, tell, tell_columns, tell_empty_rows
 from deadpan.corpora.files import LabelledFile, read_labelled
+from deadpan.corpora.model_labels import describe_origins, label_origins
 from deadpan.tables.table import ReadOptions
 from deadpan.text.inputs import own_words
 
@@ -14,6 +15,9 @@ def open_labelled(
         file.texts = own_words(file.texts)
     tell_columns(file.table, file.selection)
     tell(f"Labels from column {file.label_name!r}.")
+    model_labels = describe_origins(label_origins(file))
+    if model_labels:
+        tell(f"{model_labels}.")
     tell_empty_rows(file.table)
     return file
 

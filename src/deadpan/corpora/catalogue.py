@@ -38,6 +38,15 @@ def _figlang(site: str, training: tuple[str, int], testing: tuple[str, int]) -> 
     return Public("Ghosh, Vajpayee & Muresan 2020; no terms stated", train, test, "context", downloads=downloads)
 
 
+def _customers(kind: str) -> Public:
+    return Public(
+        "Customers' tweets and reviews from five public sources, model-labelled; treat as non-commercial",
+        "customer/train.csv",
+        f"customer/test/{kind}.csv",
+        by_hand="Its texts can't be redistributed. docs/training.md names their sources",
+    )
+
+
 _SARC = "Khodak, Saunshi & Vodrahalli 2018; no terms stated"
 
 CORPORA = {
@@ -102,6 +111,8 @@ CORPORA = {
             ),
         ),
     ),
+    "customer-tweets": _customers("tweets"),
+    "customer-reviews": _customers("reviews"),
     "headlines": Public(
         "Misra & Arora 2023; no terms seen",
         "headlines/Sarcasm_Headlines_Dataset.json",

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from deadpan.corpora.files import LabelledFile
+from deadpan.corpora.labels import parse_labels
+from deadpan.tables.columns import same_name
 from deadpan.tables.values import to_text
 from deadpan.text.folding import folded
 
@@ -26,6 +29,19 @@ def label_origin(label: bool | None, model_cell: object, verdict_cell: object) -
     if verdict != _VERDICT_OF_LABEL[label]:
         return LabelOrigin("", undecided=False)
     return LabelOrigin(to_text(model_cell).strip() or "a language model", undecided=False)
+
+
+def label_origins(file: LabelledFile) -> list[LabelOrigin]:
+    """Of each row. Empty if no language model has labelled the file."""
+    models, verdicts = (optional_column(file, name) for name in (MODEL_COLUMN, VERDICT_COLUMN))
+    if not verdicts:
+        return []
+    return list(map(label_origin, parse_labels(file.labels), models or [""] * len(verdicts), verdicts))
+
+
+def optional_column(file: LabelledFile, name: str) -> list[str]:
+    """Its cells, or an empty list if the file has no such column."""
+    return file.column(name, "a sheet") if any(same_name(name, column) for column in file.table.columns) else []
 
 
 def describe_origins(origins: Iterable[LabelOrigin]) -> str:

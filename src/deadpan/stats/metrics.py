@@ -33,12 +33,21 @@ class Evaluation:
     confusion_matrix: ConfusionMatrix
     skipped_rows: int = 0  # with no label, or with a text that can't be scored
     tagged_rows: int = 0  # whose text holds a label tag such as #sarcasm
+    average_precision: float | None = None  # None in a model folder that was saved before this was measured
 
 
 def auroc(labels: Labels, scores: Floats) -> float:
     plain, sarcastic = np.sort(scores[~labels]), scores[labels]
     wins_twice = np.searchsorted(plain, sarcastic, "left") + np.searchsorted(plain, sarcastic, "right")
     return float(wins_twice.sum() / (2 * len(plain) * len(sarcastic)))
+
+
+def average_precision(labels: Labels, scores: Floats) -> float:
+    """The mean, over the sarcastic rows, of the precision among all rows that score at least as high."""
+    everything, sarcastic = np.sort(scores), np.sort(scores[labels])
+    found = len(sarcastic) - np.searchsorted(sarcastic, sarcastic)
+    flagged = len(everything) - np.searchsorted(everything, sarcastic)
+    return float(np.mean(found / flagged))
 
 
 def calibration_error(labels: Labels, probabilities: Floats) -> float:
@@ -67,6 +76,7 @@ def measure(labels: Labels, probabilities: Floats, threshold: float) -> Evaluati
         auroc=auroc(labels, probabilities),
         calibration_error=calibration_error(labels, probabilities),
         confusion_matrix=ConfusionMatrix(tn, fp, fn, tp),
+        average_precision=average_precision(labels, probabilities),
     )
 
 
