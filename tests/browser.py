@@ -3,6 +3,8 @@
 import os
 
 from selenium import webdriver
+from selenium.common import NoSuchElementException, StaleElementReferenceException
+from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
@@ -34,9 +36,21 @@ class Browser(webdriver.Chrome):
     def find(self, selector):
         return self.find_element("css selector", selector)
 
-    def shown(self, selector):
-        WebDriverWait(self, 60, 0.05).until(lambda _: self.find(selector).is_displayed())
+    def until(self, condition):
+        redrawn = (NoSuchElementException, StaleElementReferenceException)
+        return WebDriverWait(self, 30, 0.02, redrawn).until(lambda _: condition())
+
+    def shown(self, selector, text=""):
+        """Waits until the element is visible and holds that text."""
+        self.until(lambda: self.find(selector).is_displayed() and text in self.find(selector).text)
         return self.find(selector)
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map((found) => found.textContent)"
+        return self.execute_script(script, selector)
+
+    def choose(self, name, label):
+        Select(self.shown(f"[name={name}]")).select_by_visible_text(label)
 
     def errors(self):
         return [entry["message"] for entry in self.get_log("browser") if entry["level"] in ("SEVERE", "WARNING")]

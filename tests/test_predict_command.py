@@ -213,6 +213,6 @@ def test_check(run):
     answer = json.loads(run("check", text, "--context", context, "--json").out)
     assert (answer["probability"], answer["sarcastic"]) == (expected.probability, expected.sarcastic)
     assert run("check", text, "--threshold", 1).out.startswith("Not sarcastic (probability 0.")
-    assert run("check", text, "--threshold", 0).out.startswith("Sarcastic (probability 0.")
+    assert "so this one is flagged" in run("check", text, "--threshold", 0).out
     assert json.loads(run("check", " ", "--json").out)["probability"] is None
     assert run("check", " ").code == 2

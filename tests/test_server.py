@@ -136,7 +136,7 @@ def test_information_and_metrics(client):
 @pytest.mark.parametrize(
     ("name", "content", "status", "message"),
     [
-        ("../../a.exe", b"text", 422, "doesn't tell its format"),
+        ("../../a.exe", b"text", 422, "is not a table"),
         ("mine.xlsx", b"not a workbook", 422, "mine.xlsx"),
         ("mine.csv", b"text\ncaf\xe9", 422, "mine.csv is not UTF-8"),
         ("mine.csv", b"x" * 1_100_000, 413, "limit"),

@@ -19,10 +19,11 @@ from deadpan.server.assets import add_asset_routes
 from deadpan.server.batcher import Batcher, Options
 from deadpan.server.guard import Guard
 from deadpan.server.metrics import Metrics
-from deadpan.server.page import add_page_routes
+from deadpan.server.page.check import check_routes
+from deadpan.server.page.routes import FileRefusal, answer_file_refusal, file_routes
+from deadpan.server.page.uploads import Uploads
 from deadpan.server.responses import Json
 from deadpan.server.settings import Settings
-from deadpan.server.uploads import Uploads
 from deadpan.text import MAX_CHARACTERS
 
 _REFUSALS = {
@@ -90,6 +91,7 @@ def create_app(detector: Detector, settings: Settings) -> FastAPI:
     app = FastAPI(title="Deadpan", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
     app.add_middleware(Guard, settings, metrics)
     app.add_exception_handler(RequestValidationError, _invalid)
+    app.add_exception_handler(FileRefusal, answer_file_refusal)
     # The guard checks the token. This puts it in the schema.
     secured = [Depends(HTTPBearer(auto_error=False))] if settings.token else []
 
@@ -140,6 +142,7 @@ def create_app(detector: Detector, settings: Settings) -> FastAPI:
     async def prometheus_metrics() -> Response:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
-    add_page_routes(app, uploads)
+    app.include_router(check_routes(batcher, detector.threshold))
+    app.include_router(file_routes(uploads))
     add_asset_routes(app)
     return app

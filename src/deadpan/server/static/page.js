@@ -1,52 +1,51 @@
-import { call, element, showingErrors } from "./api.js";
-import { limitFiles } from "./files.js";
+// Starts the page, and checks single texts. Each step from a file to its report has a module of its own.
+import { callForJson, LatestRequest } from "./api.js";
+import { element } from "./dom.js";
+import { showingProblems } from "./problems.js";
+import { closeFile, limitFiles, refreshPreview } from "./reading.js";
+import "./report.js";
+import "./results.js";
+import { upload } from "./upload.js";
+import { explain } from "./verdict.js";
 
-const signed = (value) => (value < 0 ? "" : "+") + value.toFixed(2);
+const latestCheck = new LatestRequest();
 
-async function showModel() {
-  const model = await (await call("v1/model")).json();
-  element("model").textContent = `Model ${model.model}, threshold ${model.threshold}, base rate ${model.base_rate}.`;
-  element("token-form").hidden = true;
-  limitFiles(model.limits.file_bytes);
+async function checkText() {
+  element("answer").replaceChildren();
+  const choices = { text: element("text").value, context: element("context").value };
+  element("answer").replaceChildren(await explain(choices, latestCheck.start()));
 }
 
-function highlighted(text, spans) {
-  const characters = Array.from(text); // spans count code points, and JavaScript's strings don't
-  const pieces = [];
-  let done = 0;
-  for (const [start, end] of spans) {
-    const mark = document.createElement("mark");
-    mark.textContent = characters.slice(start, end).join("");
-    pieces.push(characters.slice(done, start).join(""), mark);
-    done = end;
+async function reopenFile() {
+  const { name } = upload;
+  try {
+    await refreshPreview();
+  } catch (error) {
+    if (error.status !== 404) throw error;
+    closeFile();
+    throw new Error(`The server no longer holds ${name}. Choose it again.`);
   }
-  return [...pieces, characters.slice(done).join("")];
 }
 
-let latest = 0;
-
-async function check() {
-  const turn = ++latest;
-  const text = element("text").value;
-  const json = { texts: [text], contexts: [element("context").value], explain: true, sentiment: true };
-  element("answer").hidden = true;
-  const [prediction] = (await (await call("v1/predict", { json })).json()).predictions;
-  if (turn !== latest) return;
-  if (prediction.probability === null) throw new Error("The text is blank or too long.");
-  element("verdict").textContent = prediction.sarcastic ? "Sarcastic" : "Not sarcastic";
-  element("probability").textContent = `probability ${prediction.probability.toFixed(2)}`;
-  element("meter").value = prediction.probability;
-  element("highlighted").replaceChildren(...highlighted(text, prediction.spans));
-  element("cues").textContent = prediction.cues.length ? `Cues: ${prediction.cues.join("; ")}` : "";
-  element("sentiments").textContent =
-    `Sentiment: literal ${signed(prediction.literal_sentiment)}, intended ${signed(prediction.intended_sentiment)}`;
-  element("answer").hidden = false;
+async function connect() {
+  let server;
+  try {
+    server = await callForJson("v1/model");
+  } catch (error) {
+    if (error.status === 401) return; // the token's form says so
+    throw error;
+  }
+  element("model").textContent = `Model: ${server.model}.`;
+  element("token-form").hidden = true;
+  element("text-error").textContent = "";
+  limitFiles(server.limits.file_bytes);
+  if (upload) await reopenFile();
 }
 
-const loadModel = showingErrors("model", showModel);
-element("token-form").addEventListener("submit", loadModel);
-element("text-form").addEventListener("submit", showingErrors("text-error", check));
+const start = showingProblems("file-error", connect);
+element("token-form").addEventListener("submit", start);
+element("text-form").addEventListener("submit", showingProblems("text-error", checkText));
 element("text-form").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element("text-form").requestSubmit();
 });
-loadModel();
+start();

@@ -1,0 +1,32 @@
+"""The random sample that the page's user labels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from deadpan.sampling import AT_RANDOM, DRAWN, SOURCE_ROW, Drawn, draw_at_random
+from deadpan.server.page.choices import SAMPLE_ROWS, ScoringChoices
+from deadpan.tables.reading import open_table
+from deadpan.tables.selection import TextSelection
+from deadpan.tables.table import Extended, Output, Table
+from deadpan.tables.writing import write_table
+
+_SPELLINGS = {True: "yes", False: "no", None: None}
+
+
+def draw_sample(source: Path, choices: ScoringChoices) -> list[Drawn]:
+    """The same file and choices give the same rows, so labels outlast a reload or a second scoring."""
+    options = choices.read_options()
+    with open_table(str(source), options) as (table, _):
+        selection = TextSelection(table.columns, options.text_columns, choices.context_column)
+        return draw_at_random(table, selection, SAMPLE_ROWS, 0, choices.strip_quotes, lambda rows: None)
+
+
+def write_labels(path: Path, sample: Sequence[Drawn], labels: Sequence[bool | None]) -> None:
+    """The sample's first rows with their labels, as a sheet that `deadpan report --labels` and `train` read."""
+    rows = (
+        [drawn.row, AT_RANDOM, drawn.context, drawn.text, _SPELLINGS[label]]
+        for drawn, label in zip(sample, labels, strict=False)
+    )
+    table = Table([SOURCE_ROW, DRAWN, "context", "text", "label"]).fill(rows)
+    output = Output(table, [], (Extended(batch, []) for batch in table.batches))
+    write_table(str(path), path.suffix.removeprefix("."), output, escape_formulas=True)
