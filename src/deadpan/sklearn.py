@@ -1,4 +1,4 @@
-"""A scikit-learn classifier over a Detector."""
+"""A scikit-learn classifier and transformer over a Detector."""
 
 from collections.abc import Mapping
 from os import PathLike, fspath
@@ -6,18 +6,19 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from deadpan.corpora.labels import parse_labels
-from deadpan.detector import Detector, load
+from deadpan.detector import Detector, Prediction, load
 from deadpan.errors import DeadpanError, quoted
 from deadpan.recipes import train
+from deadpan.scoring.columns import INTENDED, LITERAL, PROBABILITY
 from deadpan.stats.odds import Floats
 from deadpan.text import MAX_CHARACTERS
 from deadpan.text.inputs import as_list, as_strings
 
-__all__ = ["SarcasmClassifier"]
+__all__ = ["SarcasmClassifier", "SarcasmTransformer"]
 
 
 def _texts_and_contexts(X: Any) -> tuple[list[str], list[str] | None]:
@@ -29,11 +30,20 @@ def _texts_and_contexts(X: Any) -> tuple[list[str], list[str] | None]:
     return as_strings(rows[:, 0], "texts"), as_strings(rows[:, 1], "contexts") if rows.shape[1] == 2 else None
 
 
+def _predict(detector: Detector, X: Any, sentiment: bool = False) -> list[Prediction]:
+    texts, contexts = _texts_and_contexts(X)
+    if any(len(text) > MAX_CHARACTERS for text in texts):
+        raise DeadpanError(f"A text has over {MAX_CHARACTERS:,} characters. Shorten it, or leave it out.")
+    return detector.predict(texts, contexts, sentiment=sentiment)
+
+
 class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """X holds texts, or two columns of text and context. A blank text has probability 0.
 
     With no recipe, `model` is used as it is and `fit` only learns how y spells the classes.
     """
+
+    classes_: NDArray[Any] = np.array([0, 1])  # until `fit` learns their spelling
 
     def __init__(
         self,
@@ -83,14 +93,10 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "detector_") and self.recipe is not None:
             raise NotFittedError(f"With the recipe {self.recipe}, call fit first.")
         detector = getattr(self, "detector_", None) or self._as_shipped()
-        classes = getattr(self, "classes_", np.array([0, 1]))
-        texts, contexts = _texts_and_contexts(X)
-        if any(len(text) > MAX_CHARACTERS for text in texts):
-            raise DeadpanError(f"A text has over {MAX_CHARACTERS:,} characters. Shorten it, or leave it out.")
-        predictions = detector.predict(texts, contexts)
+        predictions = _predict(detector, X)
         probabilities = np.array([prediction.probability or 0.0 for prediction in predictions])
         flags = np.array([bool(prediction.sarcastic) for prediction in predictions], dtype=bool)
-        return probabilities, flags, classes, parse_labels(classes).index(True)
+        return probabilities, flags, self.classes_, parse_labels(self.classes_).index(True)
 
     def predict_proba(self, X: Any) -> Floats:
         """A column for each of `classes_`."""
@@ -101,3 +107,47 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """By the detector's threshold, which is seldom 0.5."""
         _, flags, classes, place = self._score(X)
         return classes[np.where(flags, place, 1 - place)]
+
+
+class SarcasmTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turns texts into features for a model of your own: the probability of sarcasm and, on request, the sentiments.
+
+    X is as for SarcasmClassifier. Every feature of a blank text is 0. Nothing is learned, so `fit` is optional.
+    """
+
+    def __init__(
+        self,
+        model: str | PathLike[str] = "default",
+        *,
+        sentiment: bool = False,
+        base_rate: float | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.model = model
+        self.sentiment = sentiment
+        self.base_rate = base_rate
+        self.threads = threads
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.requires_fit = False
+        return tags
+
+    def _load(self) -> Detector:
+        return load(self.model, base_rate=self.base_rate, threads=self.threads)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Loads the model, so that `transform` needn't each time."""
+        self.detector_ = self._load()
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """A row for each text, and a column for each of `get_feature_names_out()`."""
+        predictions = _predict(getattr(self, "detector_", None) or self._load(), X, bool(self.sentiment))
+        rows = [(own.probability, own.literal_sentiment, own.intended_sentiment) for own in predictions]
+        features = np.nan_to_num(np.array(rows, dtype=np.float64).reshape(-1, 3))
+        return features if self.sentiment else features[:, :1]
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        return np.array([PROBABILITY, LITERAL, INTENDED] if self.sentiment else [PROBABILITY], dtype=object)
