@@ -114,6 +114,26 @@ def test_an_audit_finds_what_was_planted(run, tmp_path, leaky):
     assert "Leak: '#jokes' in the text: 100.0% of its 67 rows are sarcastic." in run("audit", leaky).out
 
 
+@pytest.mark.parametrize(("token", "rows"), [("#sarcasm", 45), ("#sarcasm", 3), ("#jokes", 45)])
+def test_a_token_in_few_sarcastic_rows_is_a_leak(run, tmp_path, token, rows):
+    table = [[f"Note {row}" + f" {token}" * (row < rows), row < 500] for row in range(1000)]
+    found = run("audit", write(tmp_path / "in.csv", [["text", "label"], *table])).out
+    assert f"Leak: '{token}' in the text: 100.0% of its {rows} rows are sarcastic" in found
+
+
+@pytest.mark.parametrize("point", [".", ","])
+def test_a_decimal_column_is_read_as_numbers(run, tmp_path, point):
+    def decimal(number):
+        return f"{number:.2f}".replace(".", point)
+
+    table = [
+        [f"Note {row}", row < 200, decimal(row / 200) if row % 50 else "", decimal(row % 7 / 3)] for row in range(400)
+    ]
+    path = write(tmp_path / "in.csv", [["text", "label", "score", "noise"], *table])
+    [leak] = json.loads(run("audit", path, "--json").out)["leaks"]
+    assert (leak["column"], leak["token"], leak["sarcastic"], leak["purity"]) == ("score", None, False, 1)
+
+
 def test_a_clean_file_has_no_leak_and_training_warns_of_one(run, tmp_path, leaky):
     clean = write(
         tmp_path / "clean.csv", [["text", "label"], *([text, row % 9 == 0] for row, text in enumerate(TEXTS * 9))]

@@ -21,15 +21,15 @@ def test_the_guides_commands_run(run):
     for line in "".join(blocks(ROOT / "docs" / "guide.md", "sh")).splitlines():
         program, *arguments = shlex.split(line)
         if program == "python":
-            forms = runpy.run_path(*arguments, run_name="__main__")["SARCASTIC"]
+            reviews = runpy.run_path(*arguments, run_name="__main__")["make_reviews"]()
+            sarcastic = {review.text for review in reviews if review.sarcastic}
             continue
         result = run(*arguments)
         assert result.code == 0, result.err
         errors.append(result.err)
         if arguments[0] == "sample":  # the reader's part
             header, *rows = read(sheet := Path(arguments[3]))
-            sarcastic = re.compile("|".join(re.escape(form).replace(r"\{\}", ".+") for form in forms))
-            write(sheet, [header, *([*row[:-1], "yes" if sarcastic.match(row[-2]) else "no"] for row in rows)])
+            write(sheet, [header, *([*row[:-1], "yes" if row[-2] in sarcastic else "no"] for row in rows)])
     assert len(errors) == 9 and "from 200 labels" in errors[3] and "Model mine" in errors[-1]
 
 

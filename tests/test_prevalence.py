@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from deadpan.insight.prevalence import Errors, FlagCorrection, Rate, from_labels, wilson
+from deadpan.insight.prevalence import Errors, Rate, from_error_rates, from_labels, from_similar_sets, wilson
 from deadpan.stats.odds import logit, sigmoid
 from deadpan.stats.reservoir import Reservoir
 
@@ -47,16 +47,37 @@ def test_useless_and_perfect_scores():
 def test_flags_are_corrected_for_known_errors():
     errors = Errors(Rate(6000, 10_000), Rate(1000, 10_000))
     flags = Rate(20_000, 100_000)  # 20% * 0.6 + 80% * 0.1
-    exact, unfamiliar = (FlagCorrection([errors], flags, spread).estimate(flags) for spread in (0, 0.3))
+    exact, unfamiliar = (from_error_rates([errors], flags, spread).estimate for spread in (0, 0.3))
     assert exact == pytest.approx((0.2, 0.19, 0.21), abs=0.005)
     assert unfamiliar.low < 0.15 < 0.25 < unfamiliar.high
 
 
 @pytest.mark.parametrize("flags", [Rate(0, 1), Rate(0, 10**6), Rate(1, 1), Rate(10**6, 10**6)])
 @pytest.mark.parametrize("recall", [Rate(60, 100), Rate(0, 10**4)])
-def test_extreme_counts_give_an_interval(flags, recall):
-    share, low, high = FlagCorrection([Errors(recall, Rate(1000, 10_000))], flags, 0.3).estimate(flags)
+@pytest.mark.parametrize("method", [from_error_rates, from_similar_sets])
+def test_extreme_counts_give_an_interval(flags, recall, method):
+    share, low, high = method([Errors(recall, Rate(1000, 10_000))], flags).estimate
     assert 0 <= low <= share <= high <= 1 and low < high
+    assert flags.flagged or share == 0
+
+
+def test_the_interval_from_similar_sets_covers_a_new_source():
+    rng = np.random.default_rng(0)
+
+    def source():
+        share, recall, precision = rng.uniform(0.01, 0.05), *sigmoid(rng.normal(0, 0.35, 2))
+        sarcastic = rng.binomial(2500, share)
+        false_alarms = rng.poisson(2500 * share * recall * (1 / precision - 1))
+        return Errors(Rate(rng.binomial(sarcastic, recall), sarcastic), Rate(false_alarms, 2500 - sarcastic))
+
+    covered, widths = [], []
+    for _ in range(150):
+        new = source()
+        _, low, high = from_similar_sets([source() for _ in range(5)], new.flags).estimate
+        covered.append(low <= new.sarcastic.rows / 2500 <= high)
+        widths.append(high - low)
+    print(f"A new source: covered {np.mean(covered):.1%}, median width {np.median(widths):.1%}")
+    assert np.mean(covered) >= 0.92 and np.median(widths) < 0.05
 
 
 def test_a_reservoir_favours_no_position():

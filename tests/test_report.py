@@ -2,38 +2,17 @@ import re
 from pathlib import Path
 
 import pytest
+from exports import export, figures, words
 from sentences import FOREIGN, PLAIN, SARCASM, TEXTS
 from table_files import read, write
 
 MARKUP = '<img src=x onerror="document.title=1">'
 
 
-def export(path, rows=400):
-    """Every fourth row is sarcastic, and all of those are in the north."""
-    table = [["Review", "Region", "Stars", "Date", "truth"]]
-    for row in range(rows):
-        sarcastic = row % 4 == 0
-        text = f"{row}. {SARCASM if sarcastic else PLAIN}"
-        table.append(
-            [
-                text,
-                ["North", "south", " north", "SOUTH"][row % 4],
-                5 - 4 * sarcastic,
-                f"2024-0{row % 3 + 1}-15",
-                sarcastic,
-            ]
-        )
-    return write(path, table)
-
-
 @pytest.fixture
 def scored(run, tmp_path):
-    run("predict", export(tmp_path / "in.csv"), "-o", "scored.csv")
+    run("predict", export(tmp_path / "in.csv"), "-o", "scored.csv", "--sentiment")
     return "scored.csv"
-
-
-def words(path="report.html"):
-    return " ".join(re.sub(r"<style>.*</style>|<[^>]*>", " ", Path(path).read_text("utf-8"), flags=re.S).split())
 
 
 def label(path):
@@ -45,13 +24,19 @@ def label(path):
 def test_a_full_report(run, tmp_path, kind):
     run("predict", export(tmp_path / "in.csv"), "-o", f"scored.{kind}")
     flags = ["--by", "region", "--time-column", "date", "--rating-column", "stars"]
-    assert run("report", f"scored.{kind}", "-o", "report.html", *flags).code == 0
+    found = figures(run, f"scored.{kind}", *flags, "--follow-up", f"calls.{kind}")
+    north, south = found["groups"]["Region"]
+    assert (north["name"], north["rows"], north["flagged"], north["stands_out"]) == ("North", 200, 100, "higher")
+    assert (south["name"], south["flagged"], south["low"]) == ("south", 0, 0) and south["estimate"] < 0.03
+    assert (north["estimate"] + south["estimate"]) / 2 == pytest.approx(found["share"]["estimate"])
+    assert [period["name"] for period in found["time"]["periods"]] == ["2024-01", "2024-02", "2024-03"]
+    assert found["follow_up"]["rows"] == 100 and found["time"]["trend"]["direction"] == "unclear"
     page = words()
-    assert "25% flagged 100 rows" in page and "needs a labelled sample" in page
-    assert "North 200 50%" in page and "south 200 0%" in page
-    assert "by week" in page and "2024-01-15 134 25%" in page
+    assert "25% flagged 100 rows" in page and "<mark>" in Path("report.html").read_text("utf-8")
     assert "Of 100 rows rated 2 or lower, 100 read as praise, and the detector flags 100" in page
-    assert "sarcastic complaints: 100." in page and "<mark>" in Path("report.html").read_text("utf-8")
+    assert page.index("How much?") < page.index("Is it rising?") < page.index("Literal and") < page.index("Methods")
+    assert page.count("Because") <= 4  # once in each list, though 100 rows have it
+    assert "Scored 100 of 100 rows and flagged 100" in run("predict", f"calls.{kind}", "--prefix", "again_").err
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])
@@ -63,7 +48,8 @@ def test_a_labelled_sample_gives_the_true_share(run, scored, kind):
     result = run("report", scored, "-o", "report.html", "--labels", f"sheet.{kind}", "--by", "region")
     share, low, high = map(int, re.search(r"(\d+)% \(95% interval (\d+)% to (\d+)%\), from 100", result.err).groups())
     assert abs(share - 25) <= 1 and 19 <= low < 25 < high <= 31
-    assert "rests on 100 labelled rows" in words() and "needs a labelled sample" not in words()
+    assert "rests on 100 labelled rows" in words() and "prediction-powered" in words()
+    assert "label a random sample" not in words()
 
 
 def test_labels_may_stand_in_the_scored_file(run, scored):
@@ -91,7 +77,7 @@ def test_other_languages_and_blanks_are_left_out(run, tmp_path):
         "scored.csv",
     )
     run("report", "scored.csv", "-o", "report.html")
-    assert "2 of 9 rows counted. Not scored: 1. Not English, and left out: 6." in words()
+    assert "2 of 9 rows counted" in words() and "too long: 1 row. Left out as not English: 6 rows." in words()
     assert "50% flagged" in words()
 
 
@@ -117,6 +103,12 @@ def test_a_file_without_its_record_is_checked_against_the_model(run, tmp_path):
         (["scored.csv", "--rating-column", "sarcasm_probability"], "--low-rating"),
         (["scored.csv", "--threshold", "0.9"], "score it again"),
         (["scored.csv", "-o", "scored.csv"], ".html"),
+        (["scored.csv", "--json", "scored.csv.deadpan.json"], "its own name"),
+        (["scored.csv", "--follow-up", "./scored.csv"], "its own name"),
+        (["scored.csv", "--follow-up", "calls.html"], "writes a table"),
+        (["scored.csv", "--period", "week"], "--time-column"),
+        (["scored.csv", "--time-column", "date", "--period", "decade"], "hour, day, week"),
+        (["scored.csv", "--sentiment-column", "region"], "not positive, neutral or negative"),
     ],
 )
 def test_bad_requests_exit_2(run, scored, arguments, message):
@@ -136,7 +128,7 @@ def test_accents_match_however_they_are_encoded(run, tmp_path):
 
 def test_many_groups_are_folded(run, scored):
     run("report", scored, "-o", "report.html", "--by", "review")
-    assert "(370 more, together) 370" in words()
+    assert "(380 more, together) 380" in words()
 
 
 @pytest.mark.parametrize("width", [360, 1200])
@@ -150,27 +142,3 @@ def test_users_text_stays_text_in_a_browser(run, tmp_path, browser, width):
         browser.find("#strongest blockquote").text == rows[1][0] and browser.find(".groups h2").text == f"By {MARKUP}"
     )
     assert not browser.scrolls_sideways() and browser.errors() == []
-
-
-def test_a_sheet_holds_rows_of_the_input_and_no_scores(run, scored):
-    run("sample", scored, "-o", "sheet.csv", "-n", 50, "--context-column", "region")
-    header, *rows = read(Path("sheet.csv"))
-    assert header == ["source_row", "drawn", "context", "text", "label"] and len({row[0] for row in rows}) == 50
-    assert all(text.startswith(f"{int(number) - 1}. ") and not blank for number, _, _, text, blank in rows)
-    assert "may hold labels" in run("sample", scored, "-o", "sheet.csv").err
-    assert run("sample", scored, "-o", "-").out == run("sample", scored, "-o", "-").out
-    assert run("sample", scored, "-o", "-").out != run("sample", scored, "-o", "-", "--seed", 1).out
-
-
-def test_a_sheet_skips_what_a_report_would_and_escapes_formulas(run, tmp_path):
-    result = run("sample", write(tmp_path / "in.csv", [["text"], *zip(["=1+1 is what", "", *FOREIGN])]), "-o", "-")
-    assert [row["text"] for row in result.rows] == ["'=1+1 is what"] and "all there are" in result.err
-
-
-@pytest.mark.parametrize("model", ["default", "fast"])
-def test_rows_for_training_are_distinct_and_near_the_threshold(run, tmp_path, model):
-    path = write(tmp_path / "in.csv", [["text"], *zip(TEXTS * 3)])
-    scores = {row["text"]: float(row["sarcasm_probability"]) for row in run("predict", path, "--model", model).rows}
-    ranked = sorted(scores, key=scores.get)
-    rows = run("sample", path, "-o", "-", "--for", "training", "-n", 5, "--model", model, "--threshold", 0.999).rows
-    assert len({row["text"] for row in rows} & set(ranked[-15:])) == 5

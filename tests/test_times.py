@@ -1,10 +1,8 @@
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
-import numpy as np
 import pytest
 
 from deadpan import DeadpanError
-from deadpan.reports.breakdowns import by_period
 from deadpan.tables.numbers import to_number
 from deadpan.tables.times import TimeColumn
 
@@ -55,22 +53,6 @@ def test_one_row_settles_the_order_of_day_and_month():
 def test_unclear_times_are_refused(values, message):
     with pytest.raises(DeadpanError, match=f"{message}.*--time-format"):
         hours(values)
-
-
-@pytest.mark.parametrize(
-    ("values", "unit", "first", "count"),
-    [
-        (["2024-03-25 14:05", "2024-03-25 17:00"], "hour", "2024-03-25 14:00", 4),
-        ([date(2024, 3, 25), "20240326"], "day", "2024-03-25", 2),
-        (["2024-01-07", "2024-04-01"], "week", "2024-01-01", 14),
-        (["2024-01", "Mar 2024"], "month", "2024-01", 3),
-        ([1990, "2024-05-05"], "year", "1990", 2),
-    ],
-)
-def test_periods_suit_the_span(values, unit, first, count):
-    title, names, parts = by_period(hours([*values, ""]))
-    assert (title, names[0], len(names)) == (unit, first, count)
-    assert np.array_equal(parts, [0, count - 1, -1])
 
 
 def test_numbers_as_people_write_them():

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from deadpan import __version__
-from deadpan.cli.console import tell
+from deadpan.cli.console import messages_told, tell
 from deadpan.errors import DeadpanError
 
 _COMMANDS = (
@@ -51,6 +51,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    messages_told.clear()
     try:
         _app(sys.argv[1:])(prog_name="deadpan")
     except DeadpanError as error:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from deadpan.cli import options
-from deadpan.cli.console import counted
+from deadpan.cli.console import counted, messages_told
 from deadpan.cli.labelled import open_labelled
 from deadpan.cli.pages import check_page_target, write_page
 from deadpan.corpora import audit as auditing
@@ -43,9 +43,8 @@ def audit(
         from deadpan.corpora.analysis import profiles
         from deadpan.reports.rendering import render_page
 
-        write_page(
-            page, render_page("corpus.html", name=Path(paths[0]).name, findings=_lines(found), profiles=profiles(file))
-        )
+        content = {"name": Path(paths[0]).name, "findings": _lines(found), "profiles": profiles(file)}
+        write_page(page, render_page("corpus.html", list(messages_told), **content))
 
 
 def _lines(found: auditing.Audit) -> list[str]:

@@ -1,6 +1,7 @@
 """What commands say on standard error."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -15,8 +16,12 @@ ShowProgress = Callable[[str, float | None], None]
 
 _CONTEXT_NAMES = ("context", "parent", "parentcomment")
 
+# What this command has said, for a page to repeat.
+messages_told: deque[str] = deque(maxlen=100)
+
 
 def tell(message: str) -> None:
+    messages_told.append(message)
     print(without_controls(message), file=sys.stderr)
 
 

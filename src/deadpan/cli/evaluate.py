@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from deadpan import sampling
 from deadpan.cli import options
-from deadpan.cli.console import counted, describe, progress_bar, tell
+from deadpan.cli.console import counted, describe, messages_told, progress_bar, tell
 from deadpan.cli.evaluate_columns import evaluate_columns
 from deadpan.cli.figures import operating_point_as_text, scores_as_text, warn_of_few_flags, warn_of_few_rows
 from deadpan.cli.labelled import open_labelled, tell_skipped
@@ -71,12 +71,14 @@ def evaluate(
         scored = score_labelled(detector, file.texts, file.labels, file.contexts)
     scores = scored.measured(detector.threshold)
     _warn(scores, detector.base_rate)
+    point = threshold_for_precision(scored.probabilities, scored.labels, min_precision) if min_precision else None
+    warn_of_few_flags(point)
     if page:
         from deadpan.reports.errors import error_page
 
-        write_page(page, error_page(Path(data).name, detector, scored, groups))
-    point = threshold_for_precision(scored.probabilities, scored.labels, min_precision) if min_precision else None
-    warn_of_few_flags(point)
+        asked = {f"precision {min_precision:g}": point.threshold} if point else {}
+        html = error_page(Path(data).name, detector, scored, groups, file.table.row_number, list(messages_told), asked)
+        write_page(page, html)
     if as_json:
         settings = {"model": detector.name, "threshold": detector.threshold, "base_rate": detector.base_rate}
         wanted = {"at_min_precision": point and point._asdict()} if min_precision else {}

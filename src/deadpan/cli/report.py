@@ -1,14 +1,18 @@
+import sys
+from pathlib import Path
 from typing import Annotated
 
 from msgspec.structs import replace
 from typer import Argument, Option
 
+from deadpan.atomic import check_writable, replace_on_success
 from deadpan.cli import options
 from deadpan.cli.console import counted, progress_bar, tell
 from deadpan.cli.pages import check_page_target, write_page
 from deadpan.detector import Detector, load
 from deadpan.errors import DeadpanError
 from deadpan.scoring.record import RECORD_SUFFIX, Record, read_record, record_of
+from deadpan.tables.formats import STANDARD_STREAM, format_of
 from deadpan.tables.table import ReadOptions
 
 
@@ -19,12 +23,25 @@ def report(
     by: Annotated[list[str] | None, Option("--by", help="Compare the groups in this column. Repeatable.")] = None,
     time_column: Annotated[str | None, Option("--time-column", help="Chart sarcasm over this column's dates.")] = None,
     time_format: Annotated[str | None, Option("--time-format", help="Their form, such as %d/%m/%Y.")] = None,
-    rating_column: Annotated[str | None, Option("--rating-column", help="Find praise with a low rating here.")] = None,
+    period: Annotated[
+        str | None, Option("--period", help="Chart by hour, day, week, month, quarter or year, not the best fit.")
+    ] = None,
+    rating_column: Annotated[str | None, Option("--rating-column", help="The column of stars or scores.")] = None,
     low_rating: Annotated[float | None, Option("--low-rating", help="The highest rating that is low.")] = None,
     labels: Annotated[str | None, Option("--labels", help="A random sample of the rows, labelled.")] = None,
     label_column: Annotated[
         str | None, Option("--label-column", help="The labels' column, in --labels or else in SCORED.")
     ] = None,
+    sentiment_column: Annotated[
+        str | None, Option("--sentiment-column", help="Your own tool's sentiment: words such as positive, or numbers.")
+    ] = None,
+    sentiment_range: Annotated[
+        tuple[float, float] | None, Option("--sentiment-range", metavar="WORST BEST", help="The ends of those numbers.")
+    ] = None,
+    follow_up: Annotated[
+        str | None, Option("--follow-up", metavar="FILE", help="Write the complaints that read as praise or neutral.")
+    ] = None,
+    json_path: Annotated[str | None, Option("--json", metavar="FILE", help="Write the page's figures as JSON.")] = None,
     model: Annotated[str | None, Option("--model", help="The model that scored the file, if it has moved.")] = None,
     context_column: options.ContextColumn = None,
     strip_quotes: options.StripQuotes = False,
@@ -35,12 +52,13 @@ def report(
     *,
     reading: ReadOptions,
 ) -> None:
-    """Say how much sarcasm a scored file holds, and where, in one HTML page."""
+    """Say how much sarcasm a scored file holds, what about, when and where, in one HTML page."""
     from deadpan.reports.build import build_report
-    from deadpan.reports.rendering import percent
+    from deadpan.reports.figures import as_json
     from deadpan.reports.request import ReportRequest
+    from deadpan.reports.wording import percent
 
-    check_page_target(target)
+    _check_outputs(target, json_path, follow_up, inputs=[source, source + RECORD_SUFFIX, labels])
     saved = read_record(source)
     if saved and (not prefix or prefix == saved.prefix):
         if threshold not in (None, saved.threshold) or base_rate not in (None, saved.base_rate):
@@ -58,37 +76,75 @@ def report(
         saved = None
         detector = load(model or "default", threshold, base_rate, threads=threads)
         record = record_of(detector, list(reading.text_columns), context_column, prefix, strip_quotes)
+    unopened = f"The model {record.model!r} can't be opened, so rows have no highlights. Give its folder with --model."
     request = ReportRequest(
-        reading, by or (), time_column, time_format, rating_column, low_rating, labels, label_column
+        reading,
+        by=by or (),
+        time_column=time_column,
+        time_format=time_format,
+        period=period and period.lower(),
+        rating_column=rating_column,
+        low_rating=low_rating,
+        labels_path=labels,
+        label_column=label_column,
+        sentiment_column=sentiment_column,
+        sentiment_range=sentiment_range,
+        follow_up_path=follow_up,
+        notes=[] if detector else [unopened],
+        names_flags=True,
     )
     with progress_bar() as show:
-        html, findings, reproduced = build_report(
-            source, record, request, detector, lambda rows, share: show(f"{rows:,} rows", share)
+        html, findings, _ = build_report(
+            source,
+            record,
+            request,
+            detector,
+            progress=lambda rows, share: show(f"{rows:,} rows", share),
+            record_is_guessed=not saved,
         )
-    if not reproduced and not saved:
-        raise DeadpanError(
-            f"{source} has no {RECORD_SUFFIX} beside it, and the model {record.model!r} gives other probabilities. "
-            "Repeat the --model, --base-rate, --text-column, --context-column and --strip-quotes that scored it."
-        )
-    if detector and not reproduced:
-        tell("Warning: some quoted rows now score differently, so the file or the model has changed since.")
 
-    share, (estimate, low, high) = findings.share, map(percent, findings.share.estimate)
+    share = findings.share
+    estimate, low, high = map(percent, share.estimate)
     tell(f"Counted {share.rows:,} of {counted(findings.rows, 'row')}, of which {share.flagged:,} are flagged.")
-    if findings.foreign:
-        tell(f"Left out as not English: {counted(findings.foreign, 'row')}.")
-    if findings.labels_unused:
-        tell(f"Left out of the sample, with no label or no matching text: {counted(findings.labels_unused, 'row')}.")
-    basis = f"from {share.labels:,} labels" if share.labels else "which on unfamiliar text needs --labels to be trusted"
+    for note in findings.notes:
+        tell(note)
+    basis = f"from {share.labels:,} labels" if share.labels else "from the flags. For a firmer one, give --labels"
     tell(f"Estimated share of sarcasm: {estimate} (95% interval {low} to {high}), {basis}.")
+    if follow_up:
+        tell(f"Wrote {counted(findings.complaints.rows, 'row')} to {follow_up}.")
+    if json_path:
+        _write_json(json_path, as_json(findings))
     write_page(target, html)
 
 
+def _check_outputs(page: str, json_path: str | None, follow_up: str | None, inputs: list[str | None]) -> None:
+    """Before any work is done. No output may replace an input or another output."""
+    check_page_target(page)
+    if follow_up and not format_of(follow_up):
+        raise DeadpanError(f"--follow-up writes a table. Give a name that ends in .xlsx or .csv, not {follow_up!r}.")
+    taken = {Path(path).resolve() for path in inputs if path and path != STANDARD_STREAM}
+    for path in filter(None, (page, json_path, follow_up)):
+        if Path(path).resolve() in taken:
+            raise DeadpanError(f"{path} is an input or another output of this report. Give each output its own name.")
+        taken.add(Path(path).resolve())
+        if path != STANDARD_STREAM:
+            check_writable(Path(path))
+
+
+def _write_json(path: str, content: bytes) -> None:
+    if path == STANDARD_STREAM:
+        sys.stdout.buffer.write(content)
+        return
+    with replace_on_success(Path(path)) as file:
+        file.write(content)
+    tell(f"Wrote {path}.")
+
+
 def _scorer_of(record: Record, model: str | None, threads: int | None) -> Detector | None:
+    """None if the record's model is no longer where it was."""
     try:
         return load(model or record.model, record.threshold, record.base_rate, threads=threads)
     except DeadpanError:
         if model:
             raise
-        tell(f"The model {record.model!r} can't be opened, so rows have no highlights. Give its folder with --model.")
         return None

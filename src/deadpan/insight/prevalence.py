@@ -6,12 +6,15 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from deadpan.stats.odds import Floats, Labels, sigmoid
 
 _Z = NormalDist().inv_cdf(0.975)
 _LEAST_PER_CLASS = 8  # with fewer, how well the scores fit the labels is itself too uncertain to count on
 _DRAWS = 20_000
+_WORTH_TO_PARTS = 0.7  # labels count both for the whole and for their own part, so the whole's draws are widened
+_USUAL_SPREAD = 0.25  # what is expected of the standard deviation, between sources, of log(sarcastic rows per flag)
 _LEAST_DRAWS = 400
 UNFAMILIAR_SPREAD = 0.3  # the standard deviation, in log-odds, by which error rates are let differ on new text
 
@@ -35,11 +38,29 @@ class Errors(NamedTuple):
     sarcastic: Rate
     sincere: Rate
 
+    @property
+    def flags(self) -> Rate:
+        return Rate(self.sarcastic.flagged + self.sincere.flagged, self.sarcastic.rows + self.sincere.rows)
+
+
+class Correction(NamedTuple):
+    """A file's share of sarcasm, with the random draws through which its parts inherit the uncertainty."""
+
+    estimate: Estimate
+    shares: Floats
+    precisions: Floats  # for each of `shares`, how many of the flags are right
+
 
 def wilson(share: float, rows: float) -> Estimate:
+    """Wilson's interval for a share that was counted among `rows`."""
     centre = (share + _Z**2 / (2 * rows)) / (1 + _Z**2 / rows)
     margin = _Z * sqrt(share * (1 - share) / rows + (_Z / (2 * rows)) ** 2) / (1 + _Z**2 / rows)
     return Estimate(share, min(max(centre - margin, 0), share), max(min(centre + margin, 1), share))
+
+
+def scores_can_help(labels: Labels, sampled: Floats) -> bool:
+    """Whether `from_labels` will use the probabilities. If not, it gives Wilson's interval for the labels alone."""
+    return bool(min(labels.sum(), (~labels).sum()) >= _LEAST_PER_CLASS and np.ptp(sampled) > 0)
 
 
 def from_labels(labels: Labels, sampled: Floats, everything: Floats) -> Estimate:
@@ -49,7 +70,7 @@ def from_labels(labels: Labels, sampled: Floats, everything: Floats) -> Estimate
     weight (PPI++). The interval is Wilson's at the number of labels that this is worth, so it holds for small shares.
     """
     rows, share = len(labels), float(labels.mean())
-    if min(labels.sum(), rows - labels.sum()) < _LEAST_PER_CLASS or np.ptp(sampled) == 0:
+    if not scores_can_help(labels, sampled):
         return wilson(share, rows)
     weight = float(np.cov(labels, sampled)[0, 1] / sampled.var(ddof=1))
     corrected = min(max(share + weight * float(everything.mean() - sampled.mean()), 0.0), 1.0)
@@ -59,39 +80,86 @@ def from_labels(labels: Labels, sampled: Floats, everything: Floats) -> Estimate
     return wilson(corrected, float(labels.var(ddof=1)) / variance)
 
 
-class FlagCorrection:
-    """Rogan and Gladen's correction of a share of flags, over error rates drawn from those that were measured.
+def with_draws(estimate: Estimate, errors: Errors) -> Correction:
+    """For an estimate from labels. `errors` is how the detector flagged the labelled rows."""
+    rng = np.random.default_rng(0)
+    middle = (estimate.low + estimate.high) / 2
+    labels_worth = _WORTH_TO_PARTS * middle * (1 - middle) * (2 * _Z / (estimate.high - estimate.low)) ** 2
+    shares = rng.beta(estimate.share * labels_worth + 0.5, (1 - estimate.share) * labels_worth + 0.5, _DRAWS)
+    return Correction(estimate, shares, rng.beta(errors.sarcastic.flagged + 1, errors.sincere.flagged + 1, _DRAWS))
+
+
+def from_similar_sets(sets: Sequence[Errors], flags: Rate) -> Correction:
+    """The share of flags, times the number of sarcastic rows that a flag stood for in similar labelled sets.
+
+    That number is precision / recall. Where sarcasm is rare it varies far less between sources than the rate of false
+    alarms does. Each set must hold sarcasm at its natural rate.
+    """
+    rng = np.random.default_rng(0)
+    log_ratios = _log_ratios_of_a_new_source(sets, rng)
+    shares = np.minimum(_flag_shares(flags, rng) * np.exp(log_ratios), 1)
+    middle = min(flags.flagged / flags.rows * float(np.exp(np.median(log_ratios))), 1.0)
+    right, wrong = np.array([(errors.sarcastic.flagged, errors.sincere.flagged) for errors in sets]).T
+    chosen = rng.integers(len(sets), size=_DRAWS)
+    return Correction(_interval(middle, shares, flags.rows), shares, rng.beta(right[chosen] + 1, wrong[chosen] + 1))
+
+
+def _log_ratios_of_a_new_source(sets: Sequence[Errors], rng: np.random.Generator) -> Floats:
+    """Draws of log(sarcastic rows per flag), predicted by a Bayesian random-effects model of the sets."""
+    sarcastic = np.array([errors.sarcastic.rows for errors in sets]) + 0.5
+    flagged = np.array([errors.flags.flagged for errors in sets]) + 0.5
+    found = np.array([errors.sarcastic.flagged for errors in sets])
+    log_ratios = np.log(sarcastic / flagged)
+    counting_variances = (sarcastic + flagged - 2 * found) / (sarcastic * flagged)
+
+    # Spreads between sources are drawn from their prior, then kept as often as they explain the sets.
+    spreads = _USUAL_SPREAD * np.exp(rng.normal(0, 0.4, _DRAWS))
+    weights = 1 / (counting_variances + spreads[:, None] ** 2)
+    total = weights.sum(axis=1)
+    means = weights @ log_ratios / total
+    misfit = (weights * (log_ratios - means[:, None]) ** 2).sum(axis=1)
+    log_likelihoods = (np.log(weights).sum(axis=1) - np.log(total) - misfit) / 2
+    likelihoods = np.exp(log_likelihoods - log_likelihoods.max())
+    kept = rng.choice(_DRAWS, _DRAWS, p=likelihoods / likelihoods.sum())
+    return rng.normal(means[kept], np.sqrt(1 / total[kept] + spreads[kept] ** 2))
+
+
+def from_error_rates(sets: Sequence[Errors], flags: Rate, spread: float = UNFAMILIAR_SPREAD) -> Correction:
+    """Rogan and Gladen's correction of a share of flags, over recalls and false-alarm rates drawn from the sets'.
 
     Only rates that could have given the file's own share of flags are kept.
     """
+    rng = np.random.default_rng(0)
 
-    def __init__(self, measured: Sequence[Errors], whole_file: Rate, spread: float) -> None:
-        rng = np.random.default_rng(0)
-        sets = rng.integers(len(measured), size=_DRAWS)
-        # A set with no sarcasm borrows the recall of another.
-        with_sarcasm = [index for index, errors in enumerate(measured) if errors.sarcastic.rows]
-        recall_sets = np.where(np.isin(sets, with_sarcasm), sets, rng.choice(with_sarcasm, _DRAWS))
-        counts = np.array(measured)  # (sets, class, flagged and rows)
-        recall, false_alarms = (
-            sigmoid(np.log(rng.gamma(flagged + 0.5) / rng.gamma(rows - flagged + 0.5)) + rng.normal(0, spread, _DRAWS))
-            for flagged, rows in (counts[recall_sets, 0].T, counts[sets, 1].T)
-        )
-        flags = self._flag_shares(whole_file, _DRAWS)
-        misfit = np.maximum(false_alarms - flags, flags - recall)
-        kept = (misfit <= max(0, np.sort(misfit)[_LEAST_DRAWS])) & (recall > false_alarms)
-        self._recall, self._false_alarms = recall[kept], false_alarms[kept]
+    def draw(rates: Sequence[Rate], chosen: NDArray[np.int64]) -> Floats:
+        flagged, rows = np.array(rates)[chosen].T
+        log_odds = np.log(rng.gamma(flagged + 0.5) / rng.gamma(rows - flagged + 0.5))
+        return sigmoid(log_odds + rng.normal(0, spread, _DRAWS))
 
-    @staticmethod
-    def _flag_shares(rate: Rate, draws: int) -> Floats:
-        return np.random.default_rng(1).beta(rate.flagged + 0.5, rate.rows - rate.flagged + 0.5, draws)
+    chosen = rng.integers(len(sets), size=_DRAWS)
+    false_alarms = draw([errors.sincere for errors in sets], chosen)
+    # A set with no sarcasm borrows the recall of another.
+    with_sarcasm = [index for index, errors in enumerate(sets) if errors.sarcastic.rows]
+    chosen = np.where(np.isin(chosen, with_sarcasm), chosen, rng.choice(with_sarcasm, _DRAWS))
+    recalls = draw([errors.sarcastic for errors in sets], chosen)
 
-    def estimate(self, rate: Rate) -> Estimate:
-        """For the whole file or any part of it."""
-        if not len(self._recall):  # flags that tell nothing leave every share possible
-            return Estimate(rate.flagged / rate.rows, 0.0, 1.0)
-        flags = self._flag_shares(rate, len(self._recall))
-        shares = np.clip((flags - self._false_alarms) / (self._recall - self._false_alarms), 0, 1)
-        middle, low, high = np.quantile(shares, [0.5, 0.025, 0.975]).tolist()
-        # Clipping can squeeze an interval to a point, which no count of rows could justify.
-        counting = wilson(middle, rate.rows)
-        return Estimate(middle, min(low, counting.low), max(high, counting.high))
+    flag_shares = _flag_shares(flags, rng)
+    misfit = np.maximum(false_alarms - flag_shares, flag_shares - recalls)
+    kept = (misfit <= max(0, np.sort(misfit)[_LEAST_DRAWS])) & (recalls > false_alarms)
+    if not kept.any():  # flags that tell nothing leave every share possible
+        return Correction(Estimate(flags.flagged / flags.rows, 0.0, 1.0), rng.random(_DRAWS), np.zeros(_DRAWS))
+    recalls, false_alarms, flag_shares = recalls[kept], false_alarms[kept], flag_shares[kept]
+    shares = np.clip((flag_shares - false_alarms) / (recalls - false_alarms), 0, 1)
+    estimate = _interval(float(np.median(shares)) if flags.flagged else 0.0, shares, flags.rows)
+    return Correction(estimate, shares, np.minimum(shares * recalls / flag_shares, 1))
+
+
+def _flag_shares(flags: Rate, rng: np.random.Generator) -> Floats:
+    return rng.beta(flags.flagged + 0.5, flags.rows - flags.flagged + 0.5, _DRAWS)
+
+
+def _interval(share: float, draws: Floats, rows: int) -> Estimate:
+    low, high = np.quantile(draws, [0.025, 0.975]).tolist()
+    # Clipping at 0 or 1 can squeeze the draws to a point, which no count of rows could justify.
+    counting = wilson(share, rows)
+    return Estimate(share, min(low, counting.low), max(high, counting.high))

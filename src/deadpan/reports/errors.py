@@ -1,67 +1,87 @@
 """Where a model goes wrong on labelled rows, as a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from deadpan.detector import Detector
 from deadpan.evaluation import Scored
-from deadpan.reports.breakdowns import GroupColumn
-from deadpan.reports.examples import excerpt
+from deadpan.reports.examples import Example, excerpt, varied
+from deadpan.reports.groups import SHOWN_GROUPS, GroupColumn
 from deadpan.reports.rendering import render_page
+from deadpan.reports.thresholds import curve_marks, curves, threshold_choices
 from deadpan.stats.bootstrap import interval, resampled
-from deadpan.stats.odds import Floats, Labels
+from deadpan.stats.odds import Labels
 
 _MISTAKES = 10
-_POINTS = 100
 
-
-def _curves(labels: Labels, probabilities: Floats) -> dict[str, list[tuple[float, float]]]:
-    cuts = np.unique(np.quantile(probabilities, np.linspace(0, 1, _POINTS), method="nearest"))[::-1]
-    sarcastic, sincere = (
-        len(own) - np.searchsorted(own, cuts) for own in map(np.sort, (probabilities[labels], probabilities[~labels]))
-    )
-    recall = sarcastic / labels.sum()
-    bins = np.array_split(np.argsort(probabilities), min(10, len(labels)))
-    return {
-        "roc": [(0, 0), *zip((sincere / (~labels).sum()).tolist(), recall.tolist(), strict=True)],
-        "precision": list(zip(recall.tolist(), (sarcastic / (sarcastic + sincere)).tolist(), strict=True)),
-        "reliability": [(float(probabilities[rows].mean()), float(labels[rows].mean())) for rows in bins],
-    }
+QuotedMistake = tuple[Example, list[tuple[str, bool]]]  # with its text in pieces, some of them highlighted
 
 
 def _by_group(name: str, cells: Sequence[str], scored: Scored, flags: Labels) -> list[tuple[str, list[int]]]:
-    """For each group: sarcastic rows found and in all, then sincere rows flagged and in all."""
+    """For the largest groups, then the rest: sarcastic rows found and in all, then sincere rows flagged and in all."""
     column = GroupColumn(name)
     column.add(cells[position] for position in scored.prepared.positions)
-    _, names, parts = column.breakdown()
-    classes = scored.labels & flags, scored.labels, ~scored.labels & flags, ~scored.labels
-    return [(group, [int(own[parts == number].sum()) for own in classes]) for number, group in enumerate(names)]
+    names, groups = column.names(), column.groups()
+    kinds = scored.labels & flags, scored.labels, ~scored.labels & flags, ~scored.labels
+    counts = np.column_stack([np.bincount(groups[kind], minlength=len(names)) for kind in kinds])
+    order = np.argsort(-np.bincount(groups), kind="stable")
+    rows = [(names[group], counts[group].tolist()) for group in order[:SHOWN_GROUPS]]
+    others = order[SHOWN_GROUPS:]
+    if len(others):
+        rows.append((f"({len(others):,} more, together)", counts[others].sum(axis=0).tolist()))
+    return rows
 
 
-def error_page(name: str, detector: Detector, scored: Scored, groups: dict[str, list[str]]) -> bytes:
+def _worst_mistakes(
+    detector: Detector, scored: Scored, flags: Labels, row_number: Callable[[int], int]
+) -> dict[str, list[QuotedMistake]]:
     prepared, labels, probabilities = scored
-    flags = probabilities >= detector.threshold
+
+    def example(index: int) -> Example:
+        row = row_number(prepared.positions[index])
+        text, context = prepared.originals[index], prepared.contexts[index]
+        return Example(index, row, text, context, float(probabilities[index]), bool(flags[index]))
+
     order = np.argsort(probabilities, kind="stable")
-    wrong = order[(flags != labels)[order]]
+    kinds = {
+        "Sincere, but flagged": order[(flags & ~labels)[order]][::-1],
+        "Sarcastic, but missed": order[(labels & ~flags)[order]],
+    }
     mistakes = {}
-    for title, rows in (
-        ("Sincere, but flagged", wrong[flags[wrong]][::-1]),
-        ("Sarcastic, but missed", wrong[~flags[wrong]]),
-    ):
-        texts, contexts = ([own[row] for row in rows[:_MISTAKES]] for own in (prepared.originals, prepared.contexts))
-        explained = detector.predict(texts, contexts, explain="flagged")
+    for title, indices in kinds.items():
+        examples = varied(map(example, indices.tolist()), _MISTAKES)
+        explained = detector.predict([own.text for own in examples], [own.context for own in examples], "flagged")
         mistakes[title] = [
-            (excerpt(text, prediction.spans or ()), context, probabilities[row], prepared.positions[row] + 1)
-            for text, context, prediction, row in zip(texts, contexts, explained, rows, strict=False)
+            (own, excerpt(own.text, prediction.spans or ()))
+            for own, prediction in zip(examples, explained, strict=True)
         ]
+    return mistakes
+
+
+def error_page(
+    name: str,
+    detector: Detector,
+    scored: Scored,
+    groups: dict[str, list[str]],
+    row_number: Callable[[int], int],
+    notes: Sequence[str] = (),
+    named_thresholds: dict[str, float] | None = None,
+) -> bytes:
+    """`row_number` gives a spreadsheet's number for a data row. `named_thresholds` join the table, by their remarks."""
+    _, labels, probabilities = scored
+    flags = probabilities >= detector.threshold
+    choices = threshold_choices(labels, probabilities, {"in use": detector.threshold, **(named_thresholds or {})})
     return render_page(
         "errors.html",
+        notes,
         name=name,
         detector=detector,
         scores=scored.measured(detector.threshold),
         intervals={key: interval(own) for key, own in resampled(labels, probabilities, detector.threshold).items()},
-        curves=_curves(labels, probabilities),
+        choices=choices,
+        curves=curves(labels, probabilities, choices),
+        marks=curve_marks(choices, detector.threshold),
         groups={column: _by_group(column, cells, scored, flags) for column, cells in groups.items()},
-        mistakes=mistakes,
+        mistakes=_worst_mistakes(detector, scored, flags, row_number),
     )

@@ -1,45 +1,62 @@
 """The few rows that a report quotes."""
 
 import heapq
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from deadpan.corpora.corpus import text_key
 from deadpan.insight.explanations import Highlight, marked_pieces
 
 _MARGIN = 200  # characters shown around the highlights of a long text
-_MOST_SHOWN = 900
+_MOST_SHOWN = 600
+_CANDIDATES = 200
+_WORD = re.compile(r"[^\W\d_]+")
+_MOST_OVERLAP = 0.5  # the share of their words that two quoted texts may have in common
 
 
 class Example(NamedTuple):
-    probability: float
-    row: int
+    place: int  # its index among the rows that the report counts
+    row: int  # as a spreadsheet numbers it
     text: str
     context: str
-    literal: float
-    intended: float
-    rating: float
+    probability: float
     flagged: bool
 
 
-class Strongest:
-    """The distinct texts of highest probability."""
+def _words(text: str) -> frozenset[str]:
+    """Without numbers, which are often all that differs between copies of a sentence."""
+    return frozenset(_WORD.findall(text[:1000].lower()) or [text[:1000]])
 
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._kept: dict[str, Example] = {}
-        self.floor = -1.0  # no row at or under it can enter
 
-    def offer(self, example: Example) -> None:
-        key = text_key(example.text)
-        if key not in self._kept or example.probability > self._kept[key].probability:
-            self._kept[key] = example
-        if len(self._kept) > self._size:
-            self._kept = {text_key(kept.text): kept for kept in self.examples()}
-            self.floor = min(kept.probability for kept in self._kept.values())
+class Shortlist:
+    """The best-ranked rows of a stream, with only the best of any that have the same words."""
 
-    def examples(self) -> list[Example]:
-        return heapq.nlargest(self._size, self._kept.values(), key=lambda kept: (kept.probability, -kept.row))
+    def __init__(self) -> None:
+        self._kept: dict[frozenset[str], tuple[float, Example]] = {}
+        self.floor = -float("inf")  # no row ranked at or under it can enter
+
+    def offer(self, rank: float, example: Example) -> None:
+        key = _words(example.text)
+        if key not in self._kept or rank > self._kept[key][0]:
+            self._kept[key] = rank, example
+        if len(self._kept) == 2 * _CANDIDATES:
+            self._kept = dict(heapq.nlargest(_CANDIDATES, self._kept.items(), key=lambda item: item[1][0]))
+            self.floor = min(rank for rank, _ in self._kept.values())
+
+    def best_first(self) -> list[Example]:
+        return [example for _, example in sorted(self._kept.values(), key=lambda kept: (-kept[0], kept[1].row))]
+
+
+def varied(examples: Iterable[Example], count: int) -> list[Example]:
+    """The first `count` examples that don't repeat most of the words of an earlier one."""
+    chosen: dict[frozenset[str], Example] = {}
+    for example in examples:
+        if len(chosen) == count:
+            break
+        words = _words(example.text)
+        if all(len(words & other) < _MOST_OVERLAP * len(words | other) for other in chosen):
+            chosen[words] = example
+    return list(chosen.values())
 
 
 def excerpt(text: str, spans: Sequence[Highlight]) -> list[tuple[str, bool]]:

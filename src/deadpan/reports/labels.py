@@ -1,12 +1,18 @@
-"""Finding the rows of a labelled sample in the scored file."""
+"""The labels that a report counts: from a sheet of sampled rows, or from a column of the scored file itself."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from deadpan.corpora.corpus import text_key
 from deadpan.corpora.labels import apply_sarcastic_label, find_label_column, parse_labels
+from deadpan.corpora.model_labels import MODEL_COLUMN, VERDICT_COLUMN, LabelOrigin, describe_origins, label_origin
 from deadpan.errors import DeadpanError
+from deadpan.reports.shares import LEAST_LABELS
+from deadpan.reports.wording import counted
 from deadpan.sampling import DRAWN, FOR_TRAINING, SOURCE_ROW
+from deadpan.stats.odds import Floats
 from deadpan.tables.columns import same_name
 from deadpan.tables.numbers import to_number
 from deadpan.tables.reading import open_table
@@ -16,6 +22,7 @@ from deadpan.tables.values import to_text
 from deadpan.text.folding import folded
 
 _MOST_UNMATCHED = 0.1
+_MOST_SKIPPED = 0.1
 
 
 class LabelledSample:
@@ -23,57 +30,136 @@ class LabelledSample:
 
     def __init__(self, path: str, reading: ReadOptions, text_names: Sequence[str], label_column: str | None) -> None:
         self._path = path
-        self._labels: list[bool] = []
-        self._source_rows: list[float | None] = []
-        self._wanted: dict[str, list[int]] = defaultdict(list)
-        self._places: dict[int, int | None] = {}
-        self.unlabelled = 0
         with open_table(path, ReadOptions(encoding=reading.encoding)) as (table, _):
             columns = table.columns
             as_scored = all(any(same_name(name, column) for column in columns) for name in text_names)
             selection = TextSelection(columns, text_names if as_scored else (), None)
             label_index = find_label_column(columns, label_column)
-            texts: list[str] = []
-            cells: dict[str, list[object]] = {SOURCE_ROW: [], DRAWN: [], "label": []}
-            for batch in table.batches:
-                texts += selection.texts(batch)
-                cells["label"] += batch.column(label_index)
-                for name in (SOURCE_ROW, DRAWN):
-                    cells[name] += _optional(batch, columns, name)
-        if any(same_name(to_text(value), FOR_TRAINING) for value in cells[DRAWN]):
+            sheet = Batch([row for batch in table.batches for row in batch.rows()])
+        if any(same_name(to_text(value), FOR_TRAINING) for value in _optional(sheet, columns, DRAWN)):
             raise DeadpanError(
                 f"{path} holds rows that were drawn for training. They aren't random, so they would bias the "
                 "estimate. Draw a sample with: deadpan sample --for estimating"
             )
-        labels = parse_labels(apply_sarcastic_label(cells["label"], reading.sarcastic_label))
-        for index, (text, label) in enumerate(zip(texts, labels, strict=True)):
-            if label is None:
-                self.unlabelled += 1
+        self._labels = parse_labels(apply_sarcastic_label(sheet.column(label_index), reading.sarcastic_label))
+        self._origins = _origins(self._labels, sheet, columns)
+        self._skipped = _skipped_rows(self._labels)
+        _refuse_only_sarcasm(self._labels.count(True), self._labels.count(False), self._skipped, path)
+
+        numbers = enumerate(_optional(sheet, columns, SOURCE_ROW), 1)
+        self._source_rows = [to_number(value, SOURCE_ROW, row) for row, value in numbers]
+        self._wanted: dict[str, list[int]] = defaultdict(list)  # the sheet's labelled rows, by their words
+        for index, text in enumerate(selection.texts(sheet)):
+            if self._labels[index] is not None:
+                self._wanted[text_key(folded(text))].append(index)
+        self._places: dict[int, int | None] = {}
+
+    def add(self, batch: Batch, texts: Sequence[str], rows_before: int, places: Mapping[int, int]) -> None:
+        """Look for the sheet's rows in a batch of the scored file. `places` has the batch's counted rows."""
+        for position, text in enumerate(texts):
+            candidates = self._wanted.get(text_key(folded(text)))
+            if not candidates:
                 continue
-            self._wanted[text_key(folded(text))].append(len(self._labels))
-            self._labels.append(label)
-            self._source_rows.append(to_number(cells[SOURCE_ROW][index], SOURCE_ROW, index + 1))
+            numbered = [index for index in candidates if self._source_rows[index] == rows_before + position + 1]
+            matching = numbered or [index for index in candidates if index not in self._places]
+            if matching:
+                self._places[matching[0]] = places.get(position)
 
-    def look_at(self, text: str, row: int, place: int | None) -> None:
-        """`place` is the row's index among those that the report counts, or None if it is left out."""
-        if candidates := self._wanted.get(text_key(folded(text))):
-            numbered = [index for index in candidates if self._source_rows[index] == row]
-            for index in (numbered or [index for index in candidates if index not in self._places])[:1]:
-                self._places[index] = place
-
-    @property
-    def unmatched(self) -> int:
-        return len(self._labels) - len(self._places)
-
-    def by_place(self) -> dict[int, bool]:
-        if self.unmatched > _MOST_UNMATCHED * len(self._labels):
+    def finish(self, counted_rows: int) -> tuple[Floats, list[str]]:
+        """1, 0 or NaN for each counted row, and notes on the labels."""
+        blank = self._labels.count(None)
+        labelled = len(self._labels) - blank
+        unmatched = labelled - len(self._places)
+        if unmatched > _MOST_UNMATCHED * labelled:
             raise DeadpanError(
-                f"{self.unmatched:,} of the {len(self._labels):,} labelled texts in {self._path} aren't in the scored "
+                f"{unmatched:,} of the {labelled:,} labelled texts in {self._path} aren't in the scored "
                 "file. Give a sample of that same file, with its texts unchanged."
             )
-        return {place: self._labels[index] for index, place in self._places.items() if place is not None}
+        labels = np.full(counted_rows, np.nan)
+        for index, place in self._places.items():
+            if place is not None:
+                labels[place] = self._labels[index]
+        _refuse_too_few(labels)
+        notes = _notes_on_origins(self._origins)
+        if blank + unmatched:
+            unused = counted(blank + unmatched, "row")
+            notes.append(f"Left out of the sample, with no label or no matching text: {unused}.")
+        if self._skipped > _MOST_SKIPPED * labelled:
+            notes.append(
+                f"The sheet skips {counted(self._skipped, 'row')} between labelled ones. "
+                "If those differ from the rest, the estimate is biased."
+            )
+        return labels, notes
+
+
+class LabelColumn:
+    """A column of the scored file in which some or all rows have a label."""
+
+    def __init__(self, columns: Sequence[str], name: str, sarcastic_label: str | None) -> None:
+        self._columns = columns
+        self._index = find_label_column(columns, name)
+        self._sarcastic_label = sarcastic_label
+        self._spellings: dict[str, None] = {}
+        self._labels: list[Floats] = []
+        self._origins: Counter[LabelOrigin] = Counter()
+
+    def add(self, batch: Batch, texts: Sequence[str], rows_before: int, places: Mapping[int, int]) -> None:
+        """`places` has the batch's counted rows."""
+        cells = batch.column(self._index)
+        if self._sarcastic_label is not None:
+            # A third value is refused even if it stands in another batch.
+            self._spellings |= dict.fromkeys(map(to_text, cells))
+            apply_sarcastic_label(self._spellings, self._sarcastic_label)
+        labels = parse_labels(apply_sarcastic_label(cells, self._sarcastic_label), rows_before)
+        self._labels.append(np.array([labels[position] for position in places], dtype=np.float64))
+        self._origins.update(_origins(labels, batch, self._columns))
+
+    def finish(self, counted_rows: int) -> tuple[Floats, list[str]]:
+        """1, 0 or NaN for each counted row, and notes on the labels."""
+        labels = np.concatenate(self._labels)
+        if np.isnan(labels).any():
+            name = f"column {self._columns[self._index]!r}"
+            _refuse_only_sarcasm(int((labels == 1).sum()), int((labels == 0).sum()), 0, name)
+        _refuse_too_few(labels)
+        return labels, _notes_on_origins(list(self._origins.elements()))
 
 
 def _optional(batch: Batch, columns: Sequence[str], name: str) -> list[object]:
     found = [index for index, column in enumerate(columns) if same_name(column, name)]
     return batch.column(found[0]) if found else [None] * len(batch)
+
+
+def _origins(labels: Sequence[bool | None], batch: Batch, columns: Sequence[str]) -> list[LabelOrigin]:
+    """Of the rows that a language model was asked about."""
+    cells = zip(labels, _optional(batch, columns, MODEL_COLUMN), _optional(batch, columns, VERDICT_COLUMN), strict=True)
+    return [label_origin(label, model, verdict) for label, model, verdict in cells if verdict]
+
+
+def _notes_on_origins(origins: Sequence[LabelOrigin]) -> list[str]:
+    described = describe_origins(origins)
+    return [f"{described}. The interval doesn't allow for that model's errors."] if described else []
+
+
+def _skipped_rows(labels: Sequence[bool | None]) -> int:
+    """The blanks above the last label. Those below it are only work that wasn't reached."""
+    last = max((index for index, label in enumerate(labels) if label is not None), default=0)
+    return labels[:last].count(None)
+
+
+def _refuse_only_sarcasm(sarcastic: int, sincere: int, skipped: int, source: str) -> None:
+    """Marking the sarcastic rows and passing over the others would give a share near 100%."""
+    if sarcastic and (not sincere or sincere < sarcastic < skipped):
+        raise DeadpanError(
+            f"In {source}, {'almost ' * bool(sincere)}only sarcastic rows are marked ({sarcastic:,} of "
+            f"{counted(sarcastic + sincere, 'label')}). A blank counts as unread, not as sincere, so the estimate "
+            'would be far too high. Put "no" beside every row that you read and found sincere.',
+            option="labels",
+        )
+
+
+def _refuse_too_few(labels: Floats) -> None:
+    count = int((~np.isnan(labels)).sum())
+    if count < LEAST_LABELS:
+        raise DeadpanError(
+            f"Only {count} counted rows have a label. An estimate needs {LEAST_LABELS}, and 200 are better.", "labels"
+        )

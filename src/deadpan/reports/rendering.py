@@ -1,12 +1,11 @@
 """Filling a template. No page has a script, and each one's policy forbids any."""
 
+from collections.abc import Sequence
+
 import jinja2
 
+from deadpan.reports.wording import counted, percent, points
 from deadpan.text.terminal import without_controls
-
-
-def percent(share: float) -> str:
-    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
 def _as_shown(value: object) -> object:
@@ -14,7 +13,8 @@ def _as_shown(value: object) -> object:
     return without_controls(value.replace("\r\n", "\n")) if type(value) is str else value
 
 
-def render_page(template: str, **values: object) -> bytes:
+def render_page(template: str, notes: Sequence[str] = (), **values: object) -> bytes:
+    """`notes` are the warnings that the terminal shows. Every page has a place for them."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("deadpan.reports"),
         autoescape=True,
@@ -22,6 +22,7 @@ def render_page(template: str, **values: object) -> bytes:
         finalize=_as_shown,
         lstrip_blocks=True,
     )
-    formats = {"number": "{:,.0f}", "signed": "{:+.2f}", "css": "{:.2%}", "figure": "{:.3f}"}
-    environment.filters |= {name: form.format for name, form in formats.items()} | {"percent": percent}
-    return environment.get_template(template).render(values).encode(errors="replace")
+    formats = {"number": "{:,.0f}", "signed": "{:+.2f}", "css": "{:.3%}", "figure": "{:.3f}"}
+    environment.filters |= {name: form.format for name, form in formats.items()}
+    environment.filters |= {"percent": percent, "points": points, "counted": counted}
+    return environment.get_template(template).render(values, notes=notes).encode(errors="replace")

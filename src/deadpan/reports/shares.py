@@ -1,23 +1,50 @@
 """The share of sarcasm in a file and in its parts, by the soundest method that its labels allow."""
 
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.errors import DeadpanError
-from deadpan.insight.prevalence import UNFAMILIAR_SPREAD, Errors, Estimate, FlagCorrection, Rate, from_labels
+from deadpan.insight import prevalence
+from deadpan.insight.pooling import FlagScale, PartCounts, pooled_estimates, standing_out
+from deadpan.insight.prevalence import Correction, Errors, Estimate, Rate
+from deadpan.insight.trends import Trend, fit_trend
 from deadpan.scoring.record import KnownErrors
 from deadpan.stats.odds import Floats, Labels
 
 LEAST_LABELS = 30
+LEAST_ROWS = 20  # that a part needs to get an estimate
+_CUSTOMER_SETS = "customer-"  # how the names of the development sets of customers' text begin
+_MOST_FLAGS = 2  # times the share of flags in the set that has most. Beyond that, those sets are a poor guide.
 
 
-class Share(NamedTuple):
+class Method(Enum):
+    SIMILAR_SETS = "error rates of customers' text"
+    ALL_SETS = "Rogan-Gladen correction"
+    LABELS = "Wilson interval"
+    LABELS_AND_SCORES = "prediction-powered inference"
+    ALL_LABELLED = "count of labels"
+
+
+class Doubt(Enum):
+    """Why the error rates of customers' text may not hold for a file."""
+
+    NOT_MEASURED = "The model's errors were not measured on customers' text at its natural rate of sarcasm"
+    OTHER_TEXT = (
+        "This text looks unlike the reviews and messages to companies on which the model's errors were measured"
+    )
+    MANY_FLAGS = (
+        "This text is flagged far more often than the customers' text on which the model's errors were measured"
+    )
+
+
+class Part(NamedTuple):
+    name: str
     rows: int
     flagged: int
-    estimate: Estimate
-    labels: int  # that the estimate rests on directly; 0 if it is a corrected count of flags
+    estimate: Estimate | None  # None if it has too few rows
+    stands_out: int  # 1 if clearly above the other parts, -1 if clearly below, or 0
 
 
 def _rate(flags: Labels) -> Rate:
@@ -25,29 +52,76 @@ def _rate(flags: Labels) -> Rate:
 
 
 class Shares:
-    def __init__(self, probabilities: Floats, flags: Labels, labels: dict[int, bool] | None, known: KnownErrors):
-        if labels is not None and len(labels) < LEAST_LABELS:
-            raise DeadpanError(
-                f"Only {len(labels)} counted rows have a label. An estimate needs {LEAST_LABELS}, and 200 are better."
-            )
-        self._probabilities = probabilities
+    def __init__(
+        self, probabilities: Floats, flags: Labels, labels: Floats, known: KnownErrors, like_customers: bool
+    ) -> None:
+        """`labels` holds 1, 0 or NaN for each row."""
         self._flags = flags
-        self._labels = np.full(len(flags), np.nan)
-        self._labels[list(labels or {})] = list((labels or {}).values())
-        self.errors_here = None
-        if (sarcastic := self._labels == 1).any() and (sincere := self._labels == 0).any():
-            self.errors_here = Errors(_rate(flags[sarcastic]), _rate(flags[sincere]))
-        self._counted = flags if self.errors_here else probabilities >= known.cut
-        measured, spread = ([self.errors_here], 0.0) if self.errors_here else (known.sets, UNFAMILIAR_SPREAD)
-        self._correction = FlagCorrection(measured, _rate(self._counted), spread)
-
-    def of(self, rows: NDArray[np.bool_] | slice) -> Share | None:
-        probabilities, labels = self._probabilities[rows], self._labels[rows]
-        if not len(probabilities):
-            return None
-        labelled = ~np.isnan(labels)
-        if (count := int(labelled.sum())) >= LEAST_LABELS:
-            estimate = from_labels(labels[labelled] == 1, probabilities[labelled], probabilities)
+        # Estimates count flags at the cut that the known errors were measured at, whatever threshold the user chose.
+        self._counted = probabilities >= known.cut
+        self._labelled, self._sarcastic = ~np.isnan(labels), labels == 1
+        self.labels = int(self._labelled.sum())
+        self.labelled_errors = self._errors_of(flags) if self.labels else None
+        self.sets: list[Errors] = []  # the development sets that the estimate rests on
+        self.doubt: Doubt | None = None
+        if self.labels:
+            self.method, self._whole = self._from_labels(probabilities)
         else:
-            estimate, count = self._correction.estimate(_rate(self._counted[rows])), 0
-        return Share(len(probabilities), int(self._flags[rows].sum()), estimate, count)
+            self.method, self._whole = self._from_flags(known, like_customers)
+        self.estimate = self._whole.estimate
+        # Parts are compared by their labels where most rows have one, and otherwise by their flags.
+        self.compares_labels = 2 * self.labels > len(labels)
+        self._compared = self._labelled if self.compares_labels else np.ones(len(labels), dtype=bool)
+        self._hits = self._sarcastic if self.compares_labels else self._counted
+
+    def _errors_of(self, flags: Labels) -> Errors:
+        return Errors(_rate(flags[self._sarcastic]), _rate(flags[self._labelled & ~self._sarcastic]))
+
+    def _from_labels(self, probabilities: Floats) -> tuple[Method, Correction]:
+        labels, sampled = self._sarcastic[self._labelled], probabilities[self._labelled]
+        if self._labelled.all():
+            method, estimate = Method.ALL_LABELLED, prevalence.wilson(float(labels.mean()), len(labels))
+        else:
+            method = Method.LABELS_AND_SCORES if prevalence.scores_can_help(labels, sampled) else Method.LABELS
+            estimate = prevalence.from_labels(labels, sampled, probabilities)
+        return method, prevalence.with_draws(estimate, self._errors_of(self._counted))
+
+    def _from_flags(self, known: KnownErrors, like_customers: bool) -> tuple[Method, Correction]:
+        flags = _rate(self._counted)
+        named = zip(known.names, known.sets, strict=False)  # the records of earlier versions have no names
+        similar = [errors for name, errors in named if name.startswith(_CUSTOMER_SETS) and errors.sarcastic.rows]
+        if not similar or not like_customers:
+            self.sets, self.doubt = known.sets, Doubt.OTHER_TEXT if similar else Doubt.NOT_MEASURED
+            return Method.ALL_SETS, prevalence.from_error_rates(known.sets, flags)
+        self.sets = similar
+        whole = prevalence.from_similar_sets(similar, flags)
+        most_flagged = max(errors.flags.flagged / errors.flags.rows for errors in similar)
+        if prevalence.wilson(flags.flagged / flags.rows, flags.rows).low > _MOST_FLAGS * most_flagged:
+            # Few of so many flags can be false alarms, so each may stand for more sarcasm than it did in those sets.
+            self.doubt = Doubt.MANY_FLAGS
+            high = max(whole.estimate.high, prevalence.from_error_rates(similar, flags).estimate.high)
+            whole = whole._replace(estimate=whole.estimate._replace(high=high))
+        return Method.SIMILAR_SETS, whole
+
+    def of_parts(self, names: list[str], of_rows: NDArray[np.int32]) -> list[Part]:
+        """`of_rows` holds each row's index in `names`, or -1 for a row that is in no part."""
+        indices = np.where(of_rows < 0, len(names), of_rows)
+
+        def count(chosen: Labels | slice) -> NDArray[np.int64]:
+            return np.bincount(indices[chosen], minlength=len(names) + 1)
+
+        rows, flagged = count(slice(None)), count(self._flags)
+        counts = PartCounts(rows, count(self._counted), count(self._labelled), count(self._sarcastic))
+        estimates = pooled_estimates(counts, self._whole)
+        directions = standing_out(count(self._hits)[:-1], count(self._compared)[:-1]) * (self.estimate.share > 0)
+        return [
+            Part(name, own_rows, own_flagged, estimate if own_rows >= LEAST_ROWS else None, direction)
+            for name, own_rows, own_flagged, estimate, direction in zip(
+                names, rows.tolist(), flagged.tolist(), estimates, directions.tolist(), strict=False
+            )
+        ]
+
+    def trend(self, hours: NDArray[np.datetime64]) -> Trend | None:
+        rows = self._compared & ~np.isnat(hours)
+        scale = None if self.compares_labels else FlagScale(self._whole, float(self._counted.mean()))
+        return fit_trend(hours[rows].astype(np.float64), self._hits[rows], scale, self.estimate.share)

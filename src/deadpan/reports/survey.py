@@ -1,164 +1,210 @@
-"""One pass over a scored file, which keeps a few numbers for each row and only the texts that will be quoted."""
+"""One pass over a scored file, which keeps a few numbers for each row and the texts of only a few rows."""
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
-from math import nan
+from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
-from deadpan.corpora.labels import find_label_column, parse_labels
 from deadpan.errors import DeadpanError
-from deadpan.features.sentiment import literal_sentiment
 from deadpan.insight.language import is_foreign
-from deadpan.insight.sentiment import intended_sentiment
-from deadpan.reports.breakdowns import LOW_RATINGS, GroupColumn
-from deadpan.reports.examples import Example, Strongest
-from deadpan.reports.labels import LabelledSample
+from deadpan.reports.examples import Example, Shortlist
+from deadpan.reports.follow_up import RowStore
+from deadpan.reports.groups import GroupColumn
+from deadpan.reports.labels import LabelColumn, LabelledSample
+from deadpan.reports.periods import DateColumn
+from deadpan.reports.ratings import SCALES
 from deadpan.reports.request import ReportRequest
-from deadpan.scoring.columns import FLAG, INTENDED, LITERAL, PROBABILITY
+from deadpan.reports.scored_columns import ScoredColumns, read_numbers
+from deadpan.reports.sentiment import PRAISE, SentimentReader, hidden_complaints
 from deadpan.scoring.record import Record
-from deadpan.stats.odds import Floats
-from deadpan.tables.columns import find_column, same_name
-from deadpan.tables.numbers import to_number
+from deadpan.scoring.sentiment import to_sentiment
+from deadpan.stats.odds import Floats, Labels
+from deadpan.stats.reservoir import Reservoir
+from deadpan.tables.columns import find_column
 from deadpan.tables.selection import TextSelection
-from deadpan.tables.table import Batch
-from deadpan.tables.times import TimeColumn
-from deadpan.text import MAX_CHARACTERS
+from deadpan.tables.table import Batch, Table
 from deadpan.text.inputs import own_words
 
-PRAISE = 0.3  # the least literal sentiment that counts as praise
-_QUOTED = 20
-_QUOTED_PRAISE = 10
+Measure = Literal["probability", "flag", "literal", "intended", "rating"]
+
+SAMPLE_ROWS = 3000
+_ALWAYS_CHECKED_ROWS = 50_000  # for their language. Beyond them, only batches that show foreign text are checked whole.
+_SPOT_CHECKS = 100
+_MOST_FOREIGN_IN_SPOT_CHECKS = 1
 
 
 class Survey:
-    """Its numbers cover the counted rows: those that were scored and aren't in another language."""
+    """Its numbers cover the counted rows: those that were scored and aren't in another language.
 
-    def __init__(self, columns: Sequence[str], record: Record, request: ReportRequest) -> None:
+    A row's place is its index among them.
+    """
+
+    def __init__(
+        self, table: Table, record: Record, request: ReportRequest, reader: SentimentReader, store: RowStore | None
+    ) -> None:
+        """`store` receives the rows that may need following up."""
+        columns = table.columns
+
         def find(name: str | None, flag: str) -> int | None:
             return find_column(columns, name, flag) if name else None
 
-        self._columns = columns
-        self._record = record
-        self._added = {
-            name: index
-            for name in (PROBABILITY, FLAG, LITERAL, INTENDED)
-            for index, column in enumerate(columns)
-            if same_name(column, record.prefix + name)
-        }
-        if missing := [record.prefix + name for name in (PROBABILITY, FLAG) if name not in self._added]:
-            raise DeadpanError(
-                f"There is no column {missing[0]!r}. Score the file first, with deadpan predict, "
-                "or give the --prefix that it was scored with."
-            )
-        self.selection = TextSelection(columns, record.text_columns, record.context_column)
+        self._table, self._record, self._request, self._reader, self._store = table, record, request, reader, store
+        self._scored = ScoredColumns(columns, record.prefix)
+        self._selection = TextSelection(columns, record.text_columns, record.context_column)
         self._rating_index = find(request.rating_column, "--rating-column")
         self._time_index = find(request.time_column, "--time-column")
-        self.times = TimeColumn(request.time_column or "", request.time_format)
+        self._own_sentiment_index = find(request.sentiment_column, "--sentiment-column")
+        self._reads_sentiment_columns = self._scored.has_sentiment and self._own_sentiment_index is None
+        # Working out sentiments takes as long as scoring, so only a list of rows to follow up gets them for every row.
+        self._samples_sentiment = not self._reads_sentiment_columns and store is None
+
+        self.dates = DateColumn(request.time_column, request.time_format) if request.time_column else None
         indices = (find_column(columns, name, "--by") for name in request.by)
         self.groups = {index: GroupColumn(columns[index]) for index in indices}
-        self.sample = None
-        self._label_index = None
+        self.labels: LabelledSample | LabelColumn | None = None
         if request.labels_path:
-            names = self.selection.text_names
-            self.sample = LabelledSample(request.labels_path, request.reading, names, request.label_column)
+            text_names = self._selection.text_names
+            self.labels = LabelledSample(request.labels_path, request.reading, text_names, request.label_column)
         elif request.label_column:
-            self._label_index = find_label_column(columns, request.label_column)
-        self._own_labels: dict[int, bool] = {}
+            self.labels = LabelColumn(columns, request.label_column, request.reading.sarcastic_label)
 
         self.rows = self.unscored = self.foreign = self.counted = 0
-        self._numbers: dict[str, array[float]] = defaultdict(lambda: array("d"))
-        self.strongest = Strongest(_QUOTED)
+        self._numbers: dict[Measure, array[float]] = defaultdict(lambda: array("d"))
+        self.random_rows: Reservoir[Example] = Reservoir(SAMPLE_ROWS)
+        self.random_flagged_rows: Reservoir[Example] = Reservoir(SAMPLE_ROWS)
+        self.most_sarcastic = Shortlist()
+        self.surest_complaints = Shortlist()
         # The scale of the ratings is known only at the end, so rows are kept for each that it could be.
-        lows = LOW_RATINGS.values() if request.low_rating is None else [request.low_rating]
-        self.hollow_praise = {low: Strongest(_QUOTED_PRAISE) for low in lows}
+        lows = [low for low, _ in SCALES.values()] if request.low_rating is None else [request.low_rating]
+        self.low_rated_praise = {low: Shortlist() for low in lows}
 
-    def numbers(self, name: str) -> Floats:
-        """Of "probability", "flag", "literal", "intended" or "rating". NaN stands for an empty cell."""
-        return np.frombuffer(self._numbers[name])
-
-    def labels(self) -> dict[int, bool]:
-        return self.sample.by_place() if self.sample else self._own_labels
+    def numbers(self, measure: Measure) -> Floats:
+        """A number for each counted row. NaN stands for an empty cell, or a sentiment that wasn't worked out."""
+        return np.frombuffer(self._numbers[measure])
 
     def add(self, batch: Batch) -> None:
-        texts = self.selection.texts(batch)
-        words = own_words(texts) if self._record.strip_quotes else texts
-        probabilities = self._read(batch, self._added[PROBABILITY], range(len(batch)), (0, 1))
-        scored = [index for index, probability in enumerate(probabilities) if probability == probability]
-        kept = [index for index in scored if not is_foreign(words[index])]
-        rows = [self.rows + index + 1 for index in kept]
+        all_texts = self._selection.texts(batch)
+        all_probabilities = self._scored.probabilities(batch, self.rows)
+        all_flags = self._scored.flags(batch, self.rows)
+        scored = np.flatnonzero(~np.isnan(all_probabilities)).tolist()
+        kept = self._in_english(all_texts, scored, all_flags)
 
-        def cells(column: int) -> list[object]:
-            values = batch.column(column)
+        def of_kept(values: list[object]) -> list[object]:
             return [values[index] for index in kept]
 
-        flags = parse_labels(batch.column(self._added[FLAG]), self.rows)
-        numbers = {
-            "probability": [probabilities[index] for index in kept],
-            "flag": [float(bool(flags[index])) for index in kept],
-            "rating": self._read(batch, self._rating_index, kept),
+        all_contexts = self._selection.contexts(batch) or [""] * len(batch)
+        texts, contexts = [all_texts[index] for index in kept], [all_contexts[index] for index in kept]
+        probabilities, flags = all_probabilities[kept], all_flags[kept]
+        literal, intended = self._sentiments(batch, kept, texts, contexts, probabilities)
+        numbers: dict[Measure, Floats] = {
+            "probability": probabilities,
+            "flag": flags.astype(np.float64),
+            "literal": literal,
+            "intended": intended,
+            "rating": self._ratings(batch)[kept],
         }
-        numbers |= self._sentiments(batch, kept, words, numbers)
-        for name, values in numbers.items():
-            self._numbers[name].extend(values)
+        for measure, values in numbers.items():
+            self._numbers[measure].frombytes(values.tobytes())
         for column, groups in self.groups.items():
-            groups.add(cells(column))
-        if self._time_index is not None:
-            self.times.add(cells(self._time_index), rows)
-        self._find_labels(batch, texts, kept)
-        contexts = self.selection.contexts(batch) or [""] * len(batch)
-        self._quote(numbers, rows, [texts[index] for index in kept], [contexts[index] for index in kept])
+            groups.add(of_kept(batch.column(column)))
+        if self.dates and self._time_index is not None:
+            self.dates.add(of_kept(batch.column(self._time_index)), [self.rows + index + 1 for index in kept])
+        if self.labels:
+            places = {index: self.counted + offset for offset, index in enumerate(kept)}
+            self.labels.add(batch, all_texts, self.rows, places)
+        if self._store:
+            rows = batch.rows()
+            for offset in np.flatnonzero(hidden_complaints(literal, intended)).tolist():
+                self._store.add(self.counted + offset, rows[kept[offset]])
+
+        def example(offset: int) -> Example:
+            row = self._table.row_number(self.rows + kept[offset])
+            probability, flagged = float(probabilities[offset]), bool(flags[offset])
+            return Example(self.counted + offset, row, texts[offset], contexts[offset], probability, flagged)
+
+        self._keep_examples(numbers, example)
         self.rows += len(batch)
         self.unscored += len(batch) - len(scored)
         self.foreign += len(scored) - len(kept)
         self.counted += len(kept)
 
-    def _read(
-        self, batch: Batch, column: int | None, indices: Sequence[int], limits: tuple[int, int] | None = None
-    ) -> list[float]:
-        if column is None:
-            return [nan] * len(indices)
-        values, name = batch.column(column), self._columns[column]
-        numbers = [to_number(values[index], name, self.rows + index + 1) for index in indices]
-        for index, number in zip(indices, numbers, strict=True):
-            if limits and number is not None and not limits[0] <= number <= limits[1]:
-                raise DeadpanError(
-                    f"Column {name!r} holds {number:g} in data row {self.rows + index + 1:,}, outside "
-                    f"{limits[0]} to {limits[1]}. Give the file as deadpan predict wrote it."
-                )
-        return [nan if number is None else number for number in numbers]
+    def finish(self) -> None:
+        """Call once, after the last batch."""
+        if not self.counted:
+            raise DeadpanError(
+                f"There is nothing to report: of {self.rows:,} rows, {self.unscored:,} weren't scored "
+                f"and {self.foreign:,} aren't English. Check that the right column was scored."
+            )
+        if self._samples_sentiment:
+            self._add_sentiments_of_the_sample()
+
+    @property
+    def sentiment_is_sampled(self) -> bool:
+        return self._samples_sentiment and self.counted > SAMPLE_ROWS
+
+    def _in_english(self, texts: list[str], indices: list[int], flags: Labels) -> list[int]:
+        def foreign(index: int) -> bool:
+            return is_foreign(own_words([texts[index]])[0] if self._record.strip_quotes else texts[index])
+
+        if self.rows >= _ALWAYS_CHECKED_ROWS:
+            spot_checks = indices[:: max(len(indices) // _SPOT_CHECKS, 1)]
+            if sum(map(foreign, spot_checks)) <= _MOST_FOREIGN_IN_SPOT_CHECKS:
+                return [index for index in indices if not (flags[index] and foreign(index))]
+        return [index for index in indices if not foreign(index)]
+
+    def _ratings(self, batch: Batch) -> Floats:
+        if self._rating_index is None:
+            return np.full(len(batch), np.nan)
+        return read_numbers(batch.column(self._rating_index), self._table.columns[self._rating_index], self.rows)
+
+    def _own_sentiments(self, batch: Batch, kept: list[int]) -> Floats | None:
+        if self._own_sentiment_index is None:
+            return None
+        values, name = batch.column(self._own_sentiment_index), self._table.columns[self._own_sentiment_index]
+        scale = self._request.sentiment_range
+        return np.array([to_sentiment(values[index], name, self.rows + index + 1, scale) for index in kept], np.float64)
 
     def _sentiments(
-        self, batch: Batch, kept: list[int], words: list[str], numbers: dict[str, list[float]]
-    ) -> dict[str, list[float]]:
-        if LITERAL in self._added and INTENDED in self._added:
-            return {
-                "literal": self._read(batch, self._added[LITERAL], kept, (-1, 1)),
-                "intended": self._read(batch, self._added[INTENDED], kept, (-1, 1)),
-            }
-        literal = [literal_sentiment(words[index][:MAX_CHARACTERS]) for index in kept]
-        intended = [
-            intended_sentiment(value, probability, min(self._record.threshold, probability)) if flag else value
-            for value, probability, flag in zip(literal, numbers["probability"], numbers["flag"], strict=True)
-        ]
-        return {"literal": literal, "intended": intended}
+        self, batch: Batch, kept: list[int], texts: list[str], contexts: list[str], probabilities: Floats
+    ) -> tuple[Floats, Floats]:
+        if self._reads_sentiment_columns:
+            literal, intended = self._scored.sentiments(batch, self.rows)
+            return literal[kept], intended[kept]
+        own = self._own_sentiments(batch, kept)
+        if not self._samples_sentiment:
+            return self._reader.both(texts, contexts, probabilities, own)
+        unknown = np.full(len(kept), np.nan)
+        if own is not None:
+            return own, unknown
+        # Finding praise with a low rating takes the literal sentiment of every row.
+        return unknown if self._rating_index is None else self._reader.literal(texts), unknown
 
-    def _find_labels(self, batch: Batch, texts: list[str], kept: list[int]) -> None:
-        places = {index: self.counted + place for place, index in enumerate(kept)}
-        if self.sample:
-            for index, text in enumerate(texts):
-                self.sample.look_at(text, self.rows + index + 1, places.get(index))
-        elif self._label_index is not None:
-            labels = parse_labels(batch.column(self._label_index), self.rows)
-            self._own_labels |= {places[index]: label for index in kept if (label := labels[index]) is not None}
+    def _add_sentiments_of_the_sample(self) -> None:
+        sample = self.random_rows.items()
+        places = [example.place for example in sample]
+        literal, intended = self.numbers("literal"), self.numbers("intended")
+        literal[places], intended[places] = self._reader.both(
+            [example.text for example in sample],
+            [example.context for example in sample],
+            self.numbers("probability")[places],
+            None if self._own_sentiment_index is None else literal[places],
+        )
+        complaints = hidden_complaints(literal[places], intended[places])
+        _offer(self.surest_complaints, -intended[places], complaints, sample.__getitem__)
 
-    def _quote(self, numbers: dict[str, list[float]], rows: list[int], texts: list[str], contexts: list[str]) -> None:
-        fields = numbers["probability"], rows, texts, contexts, numbers["literal"], numbers["intended"]
-        for example in map(Example, *fields, numbers["rating"], map(bool, numbers["flag"])):
-            if example.probability > self.strongest.floor:
-                self.strongest.offer(example)
-            if example.literal >= PRAISE:
-                for low, strongest in self.hollow_praise.items():
-                    if example.rating <= low and example.probability > strongest.floor:
-                        strongest.offer(example)
+    def _keep_examples(self, numbers: dict[Measure, Floats], example: Callable[[int], Example]) -> None:
+        probabilities, literal, intended = numbers["probability"], numbers["literal"], numbers["intended"]
+        flagged = np.flatnonzero(numbers["flag"]).tolist()
+        self.random_rows.offer(len(probabilities), example)
+        self.random_flagged_rows.offer(len(flagged), lambda index: example(flagged[index]))
+        _offer(self.most_sarcastic, probabilities, numbers["flag"] == 1, example)
+        _offer(self.surest_complaints, -intended, hidden_complaints(literal, intended), example)
+        for low, shortlist in self.low_rated_praise.items():
+            _offer(shortlist, probabilities, (numbers["rating"] <= low) & (literal >= PRAISE), example)
+
+
+def _offer(shortlist: Shortlist, ranks: Floats, eligible: Labels, example: Callable[[int], Example]) -> None:
+    for index in np.flatnonzero(eligible & (ranks > shortlist.floor)).tolist():
+        shortlist.offer(float(ranks[index]), example(index))

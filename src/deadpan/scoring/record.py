@@ -30,6 +30,7 @@ class KnownErrors(Struct, frozen=True):
 
     cut: Share
     sets: list[Errors]
+    names: list[str] = []  # of the sets
 
 
 class SecondOpinion(Struct, frozen=True):
@@ -70,7 +71,7 @@ def known_errors(detector: Detector) -> KnownErrors:
     cut = development.threshold
     if 0 < cut < 1:
         cut = round(float(sigmoid(logit(cut) + logit(detector.base_rate) - logit(development.base_rate))), 6)
-    return KnownErrors(cut, sets)
+    return KnownErrors(cut, sets, [*development.labelled, *development.ordinary])
 
 
 def record_of(

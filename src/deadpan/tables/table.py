@@ -1,5 +1,6 @@
 """What every reader gives and every writer takes."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -56,6 +57,11 @@ class Table:
     sheets: Sequence[str] = ()  # all of the workbook's, for the web page to offer
     header_row: int | None = None  # where the header was found, counted from 1
     arrow_schema: Any = None
+    rows_before_gaps: list[int] = field(default_factory=list)  # for each skipped row, the data rows above it
+
+    def row_number(self, index: int) -> int:
+        """The number that a spreadsheet shows for a data row that has been read. The first has the index 0."""
+        return (self.header_row or 0) + index + 1 + bisect_right(self.rows_before_gaps, index)
 
     def fill(self, rows: Iterable[Row]) -> "Table":
         self.batches = self._batch(rows)
@@ -65,8 +71,9 @@ class Table:
         keep_empty = len(self.columns) == 1  # there, an empty row is a blank text
         batch: list[Row] = []
         size = 0
-        for row in rows:
+        for position, row in enumerate(rows):
             if not keep_empty and all(map(is_blank, row)):
+                self.rows_before_gaps.append(position - self.empty_rows)
                 self.empty_rows += 1
                 continue
             batch.append(row)
