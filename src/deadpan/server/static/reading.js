@@ -45,7 +45,7 @@ function summary({ sheet, title_rows: titleRows, text_column: textColumn, column
 
 function showPreview(shown) {
   const { sheet, header_row: header, text_column: textColumn } = form.elements;
-  const named = (names) => names.map((name) => [name, name]);
+  const named = (names) => names.filter(Boolean).map((name) => [name, name]);
   const rowNumbers = Array.from({ length: HEADER_ROWS }, (_, index) => [`${index + 1}`, `Row ${index + 1}`]);
   const foundHeader = shown.header_row && !upload.reading.header_row ? `Row ${shown.header_row} (found)` : "Find it";
   setOptions(header, [["", foundHeader], [NO_HEADER, "No header"], ...rowNumbers]);

@@ -123,7 +123,7 @@ async function matchResultsToOptions() {
 function takePreview() {
   element("scoring-section").hidden = !preview;
   if (preview) {
-    const columns = [["", "None"], ...preview.columns.map((name) => [name, name])];
+    const columns = [["", "None"], ...preview.columns.filter(Boolean).map((name) => [name, name])];
     const chosen = { ...upload.scoring, ...upload.report };
     for (const formWithColumns of [form, element("report-form")]) fillForm(formWithColumns, chosen);
     for (const select of document.querySelectorAll("select.columns")) setOptions(select, columns, chosen[select.name]);
