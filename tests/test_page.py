@@ -205,13 +205,17 @@ def test_a_job_shows_its_progress_outlasts_a_reload_and_an_outage_and_can_be_can
     assert len(gate.batches) == 2 + 4 and page.switch_to.active_element == page.find("#text")
 
 
-def test_an_error_of_the_report_marks_its_control_and_the_page_prints_whole(page, tmp_path):
-    choose_file(page, tmp_path / "mine.tsv", "\n".join(["text\tshop", *(f"{text}\tnorth" for text in TAGGED)]).encode())
+def test_an_error_of_the_report_opens_its_control_and_the_page_prints_whole(page, tmp_path):
+    rows = [f"{text}\tnorth\t0.9" for text in TAGGED]
+    choose_file(page, tmp_path / "mine.tsv", "\n".join(["text\tshop\tmood", *rows]).encode())
     score(page)
-    page.choose("rating_column", "shop")
+    page.choose("sentiment_column", "mood")
     page.find("#save-report").click()
-    assert "“Ratings”" in page.shown("#report-error").text
-    assert page.find("[name=rating_column]").get_attribute("aria-invalid")
+    assert "“Scale”" in page.shown("#report-error").text and "--" not in page.find("#report-error").text
+    assert page.find("[name=sentiment_range]").get_attribute("aria-invalid")
+    page.choose("sentiment_range", "0 to 1")  # which the error has opened
+    follow_up = saved(page, "#follow-up", tmp_path, "*-follow-up.tsv")
+    assert sorted(row["text"] for row in csv.DictReader(follow_up.splitlines(), delimiter="\t")) == sorted(TAGGED)
     page.shown("#row-count", "1 to 20")
     page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
     try:

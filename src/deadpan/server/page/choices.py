@@ -45,17 +45,27 @@ class ReportChoices(RequestBody):
     by: str | None = None
     time_column: str | None = None
     time_format: str | None = None
+    period: str | None = None
     rating_column: str | None = None
+    low_rating: float | None = Field(default=None, allow_inf_nan=False)
+    sentiment_column: str | None = None
+    sentiment_range: tuple[float, float] | None = Field(default=None, strict=False)  # JSON has lists, not tuples
+    follow_up: bool = False  # whether to write the complaints too, which can take much longer
     labels: list[bool | None] = Field([], max_length=SAMPLE_ROWS, fail_fast=True)  # of the sample's first rows
 
-    def report_request(self, labels_path: str | None) -> ReportRequest:
+    def report_request(self, labels_path: str | None, follow_up_path: str | None) -> ReportRequest:
         return ReportRequest(
             ReadOptions(),
             by=[self.by] if self.by else [],
             time_column=self.time_column,
             time_format=self.time_format,
+            period=self.period,
             rating_column=self.rating_column,
+            low_rating=self.low_rating,
+            sentiment_column=self.sentiment_column,
+            sentiment_range=self.sentiment_range,
             labels_path=labels_path,
+            follow_up_path=follow_up_path,
         )
 
 

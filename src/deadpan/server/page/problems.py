@@ -22,6 +22,10 @@ _REMEDIES = {
     "time_column": "Choose another column under “Dates”, or their form under “Dates are written as”.",
     "time_format": "Choose the form under “Dates are written as”.",
     "rating_column": "Choose another column under “Ratings”.",
+    "low_rating": "Fill in “Highest rating that is low”.",
+    "period": "Choose a longer “Period”.",
+    "sentiment_column": "Choose another column under “Your own sentiment”.",
+    "sentiment_range": "Choose its “Scale”.",
 }
 _NO_TABLE = "is not a table that Deadpan reads. It reads CSV, TSV, Excel, JSON, Parquet and plain text."
 

@@ -15,11 +15,12 @@ from deadpan.server.page.tasks import Progress, ShowProgress
 
 class ReportFiles(NamedTuple):
     page: Path
+    follow_up: Path  # written only if the choices ask for it
 
 
 def _option_of_named_column(message: str, choices: ReportChoices) -> str | None:
     """An error about a column's values is mended by choosing another column."""
-    columns = {"rating_column": choices.rating_column, "time_column": choices.time_column, "by": choices.by}
+    columns = choices.model_dump(include={"rating_column", "sentiment_column", "time_column", "by"})
     return next((option for option, column in columns.items() if column and repr(column) in message), None)
 
 
@@ -36,12 +37,12 @@ def write_report(
         show(Progress("reporting", rows, rows / max(scored.record.rows, 1)))
 
     show_rows(0, None)
-    request = choices.report_request(labels_path)
+    files = ReportFiles(folder / "report.html", folder / f"follow-up{scored.result.suffix}")
+    request = choices.report_request(labels_path, str(files.follow_up) if choices.follow_up else None)
     try:
         built = build_report(str(scored.result), scored.record, request, detector, progress=show_rows, name=name)
     except DeadpanError as error:
         error.option = error.option or _option_of_named_column(str(error), choices)
         raise
-    page = folder / "report.html"
-    page.write_bytes(built.html)
-    return ReportFiles(page)
+    files.page.write_bytes(built.html)
+    return files

@@ -133,6 +133,11 @@ def file_routes(uploads: Uploads) -> APIRouter:
         path = (await report_files(key, choices)).page
         return FileResponse(path, filename=path.name)
 
+    @router.post("/{key}/follow-up")
+    async def follow_up(key: str, choices: ReportChoices) -> Response:
+        path = (await report_files(key, choices.model_copy(update={"follow_up": True}))).follow_up
+        return FileResponse(path, filename=path.name)
+
     @router.delete("/{key}/report", status_code=204)
     async def cancel_report(key: str) -> None:
         uploads.get(key).cancel_report()

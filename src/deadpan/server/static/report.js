@@ -3,6 +3,7 @@ import { call, callForJson, LatestRequest } from "./api.js";
 import { element, formValues, save } from "./dom.js";
 import { currentLabels } from "./labelling.js";
 import { showingProblems } from "./problems.js";
+import { preview } from "./reading.js";
 import { nameWith, remember, uploadPath } from "./upload.js";
 
 const POLL_MILLISECONDS = 500;
@@ -12,6 +13,17 @@ const latest = new LatestRequest();
 function describe(progress) {
   if (progress?.stage === "waiting") return "Waiting for another report to finish.";
   return progress?.share < 1 ? `Building the report: ${Math.round(100 * progress.share)}%.` : "Building the report…";
+}
+
+async function reportChoices() {
+  const values = formValues(form);
+  return {
+    ...values,
+    period: values.time_column && values.period,
+    low_rating: values.rating_column && values.low_rating && Number(values.low_rating),
+    sentiment_range: values.sentiment_column && JSON.parse(values.sentiment_range),
+    labels: await currentLabels(),
+  };
 }
 
 // `tab`, if given, is where the report will be shown. Until then it shows the progress.
@@ -36,7 +48,7 @@ async function build(part, tab) {
   signal.addEventListener("abort", finish);
   show(describe());
   try {
-    const json = { ...formValues(form), labels: await currentLabels() };
+    const json = await reportChoices();
     return await (await call(uploadPath(part), { json, signal })).blob();
   } finally {
     finish();
@@ -64,21 +76,16 @@ function cancel() {
   return call(uploadPath("/report"), { method: "DELETE" });
 }
 
-function showDateOptions() {
-  for (const label of form.querySelectorAll(".needs-dates")) label.hidden = !form.elements.time_column.value;
-}
-
 function changeOption() {
   latest.abort();
   remember({ report: formValues(form) });
-  showDateOptions();
 }
 
 const listen = (target, type, action) => target.addEventListener(type, showingProblems("report-error", action));
 listen(element("report"), "click", openReport);
 listen(element("save-report"), "click", () => saveFile("/report", "-report.html"));
+listen(element("follow-up"), "click", () => saveFile("/follow-up", `-follow-up${preview.ending}`));
 listen(element("cancel-report"), "click", cancel);
 listen(form, "change", changeOption);
 listen(form, "submit", () => {});
-listen(document, "results-shown", showDateOptions);
 listen(document, "results-hidden", () => latest.abort());
