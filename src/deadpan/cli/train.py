@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from deadpan.cli.labelled import open_labelled, tell_skipped
 from deadpan.corpora.corpus import TrainingData
 from deadpan.corpora.leaks import Leak, find_leaks
 from deadpan.corpora.mixture import load_mixture
+from deadpan.corpora.model_labels import describe_origins, label_origins
 from deadpan.detector import check_options, model_of
 from deadpan.models.folder import check_replaceable
 from deadpan.models.manifest import Development
@@ -54,6 +56,7 @@ def train(
     else:
         file = open_labelled(data, reading, context_column, label_column, strip_quotes)
         corpus = big_enough(file.corpus(Path(data).name, file.metadata() if recipe.reads_metadata else ()))
+        corpus = replace(corpus, credit=describe_origins(label_origins(file)))
         _warn_of_leaks(find_leaks(file))
         tell_skipped(len(file.texts) - len(corpus))
         rows = TrainingData([corpus])

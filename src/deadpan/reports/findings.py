@@ -10,6 +10,7 @@ from deadpan.detector import Detector
 from deadpan.insight.customers import reads_like_customers
 from deadpan.insight.prevalence import Errors, Estimate
 from deadpan.insight.trends import Trend
+from deadpan.llm.prompt import count_answers
 from deadpan.reports.examples import Example, varied
 from deadpan.reports.periods import Hours, Periods, by_period
 from deadpan.reports.ratings import Ratings, read_scale
@@ -95,7 +96,7 @@ class Findings:
 
 def find(survey: Survey, record: Record, request: ReportRequest, detector: Detector | None) -> Findings:
     """Give a survey that has been finished."""
-    notes = [*request.notes, *_rows_left_out(survey)]
+    notes = [*request.notes, *_rows_left_out(survey), *_second_opinion(record)]
     flags = survey.numbers("flag") == 1
     flagged = int(flags.sum())
     labels = np.full(survey.counted, np.nan)
@@ -154,6 +155,17 @@ def find(survey: Survey, record: Record, request: ReportRequest, detector: Detec
 def _rows_left_out(survey: Survey) -> list[str]:
     reasons = {"not scored, with a text that is blank or too long": survey.unscored, "not English": survey.foreign}
     return [f"Left out as {reason}: {counted(rows, 'row')}." for reason, rows in reasons.items() if rows]
+
+
+def _second_opinion(record: Record) -> list[str]:
+    opinion = record.second_opinion
+    if not opinion or not opinion.answers:
+        return []
+    return [
+        f"The language model {opinion.model} reread the {counted(sum(opinion.answers.values()), 'row')} that scored "
+        f"highest ({count_answers(opinion.answers)}), and its verdicts are their flags. Before it, "
+        f"{opinion.first_flagged:,} were flagged. Its errors aren't known, so the estimates don't use its verdicts."
+    ]
 
 
 def _timeline(hours: Hours, shares: Shares, flagged: int, unit: str | None) -> Timeline:

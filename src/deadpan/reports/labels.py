@@ -9,7 +9,7 @@ from deadpan.corpora.corpus import text_key
 from deadpan.corpora.labels import apply_sarcastic_label, find_label_column, parse_labels
 from deadpan.corpora.model_labels import MODEL_COLUMN, VERDICT_COLUMN, LabelOrigin, describe_origins, label_origin
 from deadpan.errors import DeadpanError
-from deadpan.reports.shares import LEAST_LABELS
+from deadpan.reports.shares import LEAST_LABELS, UNDECIDED
 from deadpan.reports.wording import counted
 from deadpan.sampling import DRAWN, FOR_TRAINING, SOURCE_ROW
 from deadpan.stats.odds import Floats
@@ -23,6 +23,7 @@ from deadpan.text.folding import folded
 
 _MOST_UNMATCHED = 0.1
 _MOST_SKIPPED = 0.1
+_FROM_A_PERSON = LabelOrigin("", undecided=False)
 
 
 class LabelledSample:
@@ -41,8 +42,9 @@ class LabelledSample:
                 f"{path} holds rows that were drawn for training. They aren't random, so they would bias the "
                 "estimate. Draw a sample with: deadpan sample --for estimating"
             )
-        self._labels = parse_labels(apply_sarcastic_label(sheet.column(label_index), reading.sarcastic_label))
-        self._origins = _origins(self._labels, sheet, columns)
+        labels = parse_labels(apply_sarcastic_label(sheet.column(label_index), reading.sarcastic_label))
+        self._origins = _origins(labels, sheet, columns)
+        self._labels = _with_undecided(labels, self._origins)
         self._skipped = _skipped_rows(self._labels)
         _refuse_only_sarcasm(self._labels.count(True), self._labels.count(False), self._skipped, path)
 
@@ -66,7 +68,7 @@ class LabelledSample:
                 self._places[matching[0]] = places.get(position)
 
     def finish(self, counted_rows: int) -> tuple[Floats, list[str]]:
-        """1, 0 or NaN for each counted row, and notes on the labels."""
+        """1, 0, UNDECIDED or NaN for each counted row, and notes on the labels."""
         blank = self._labels.count(None)
         labelled = len(self._labels) - blank
         unmatched = labelled - len(self._places)
@@ -111,11 +113,13 @@ class LabelColumn:
             self._spellings |= dict.fromkeys(map(to_text, cells))
             apply_sarcastic_label(self._spellings, self._sarcastic_label)
         labels = parse_labels(apply_sarcastic_label(cells, self._sarcastic_label), rows_before)
-        self._labels.append(np.array([labels[position] for position in places], dtype=np.float64))
-        self._origins.update(_origins(labels, batch, self._columns))
+        origins = _origins(labels, batch, self._columns)
+        values = _with_undecided(labels, origins)
+        self._labels.append(np.array([values[position] for position in places], dtype=np.float64))
+        self._origins.update(origin for origin in origins if origin != _FROM_A_PERSON)
 
     def finish(self, counted_rows: int) -> tuple[Floats, list[str]]:
-        """1, 0 or NaN for each counted row, and notes on the labels."""
+        """1, 0, UNDECIDED or NaN for each counted row, and notes on the labels."""
         labels = np.concatenate(self._labels)
         if np.isnan(labels).any():
             name = f"column {self._columns[self._index]!r}"
@@ -130,17 +134,27 @@ def _optional(batch: Batch, columns: Sequence[str], name: str) -> list[object]:
 
 
 def _origins(labels: Sequence[bool | None], batch: Batch, columns: Sequence[str]) -> list[LabelOrigin]:
-    """Of the rows that a language model was asked about."""
     cells = zip(labels, _optional(batch, columns, MODEL_COLUMN), _optional(batch, columns, VERDICT_COLUMN), strict=True)
-    return [label_origin(label, model, verdict) for label, model, verdict in cells if verdict]
+    return [label_origin(label, model, verdict) if verdict else _FROM_A_PERSON for label, model, verdict in cells]
+
+
+def _with_undecided(labels: Sequence[bool | None], origins: Sequence[LabelOrigin]) -> list[float | None]:
+    return [UNDECIDED if origin.undecided else label for label, origin in zip(labels, origins, strict=True)]
 
 
 def _notes_on_origins(origins: Sequence[LabelOrigin]) -> list[str]:
     described = describe_origins(origins)
-    return [f"{described}. The interval doesn't allow for that model's errors."] if described else []
+    notes = [f"{described}. The interval doesn't allow for that model's errors."] if described else []
+    undecided = sum(origin.undecided for origin in origins)
+    if undecided:
+        notes.append(
+            f"The language model left {counted(undecided, 'row')} undecided. Each counts as half sarcastic, and the "
+            "interval covers all of them being either. Label them to narrow it."
+        )
+    return notes
 
 
-def _skipped_rows(labels: Sequence[bool | None]) -> int:
+def _skipped_rows(labels: Sequence[float | None]) -> int:
     """The blanks above the last label. Those below it are only work that wasn't reached."""
     last = max((index for index, label in enumerate(labels) if label is not None), default=0)
     return labels[:last].count(None)
@@ -158,7 +172,7 @@ def _refuse_only_sarcasm(sarcastic: int, sincere: int, skipped: int, source: str
 
 
 def _refuse_too_few(labels: Floats) -> None:
-    count = int((~np.isnan(labels)).sum())
+    count = int(np.isin(labels, (0, 1)).sum())
     if count < LEAST_LABELS:
         raise DeadpanError(
             f"Only {count} counted rows have a label. An estimate needs {LEAST_LABELS}, and 200 are better.", "labels"

@@ -13,6 +13,7 @@ from deadpan.insight.trends import Trend, fit_trend
 from deadpan.scoring.record import KnownErrors
 from deadpan.stats.odds import Floats, Labels
 
+UNDECIDED = 0.5  # in place of the label of a row that a language model read and left blank
 LEAST_LABELS = 30
 LEAST_ROWS = 20  # that a part needs to get an estimate
 _CUSTOMER_SETS = "customer-"  # how the names of the development sets of customers' text begin
@@ -55,11 +56,12 @@ class Shares:
     def __init__(
         self, probabilities: Floats, flags: Labels, labels: Floats, known: KnownErrors, like_customers: bool
     ) -> None:
-        """`labels` holds 1, 0 or NaN for each row."""
+        """`labels` holds 1, 0, UNDECIDED or NaN for each row."""
         self._flags = flags
         # Estimates count flags at the cut that the known errors were measured at, whatever threshold the user chose.
         self._counted = probabilities >= known.cut
-        self._labelled, self._sarcastic = ~np.isnan(labels), labels == 1
+        self._labelled, self._sarcastic = np.isin(labels, (0, 1)), labels == 1
+        self._undecided = labels == UNDECIDED
         self.labels = int(self._labelled.sum())
         self.labelled_errors = self._errors_of(flags) if self.labels else None
         self.sets: list[Errors] = []  # the development sets that the estimate rests on
@@ -78,13 +80,19 @@ class Shares:
         return Errors(_rate(flags[self._sarcastic]), _rate(flags[self._labelled & ~self._sarcastic]))
 
     def _from_labels(self, probabilities: Floats) -> tuple[Method, Correction]:
-        labels, sampled = self._sarcastic[self._labelled], probabilities[self._labelled]
-        if self._labelled.all():
-            method, estimate = Method.ALL_LABELLED, prevalence.wilson(float(labels.mean()), len(labels))
-        else:
-            method = Method.LABELS_AND_SCORES if prevalence.scores_can_help(labels, sampled) else Method.LABELS
-            estimate = prevalence.from_labels(labels, sampled, probabilities)
+        """Undecided rows stay in the sample, which keeps it random. The interval covers any labels for them."""
+        method, least = self._estimate_if(self._sarcastic, probabilities)
+        _, most = self._estimate_if(self._sarcastic | self._undecided, probabilities)
+        estimate = Estimate((least.share + most.share) / 2, min(least.low, most.low), max(least.high, most.high))
         return method, prevalence.with_draws(estimate, self._errors_of(self._counted))
+
+    def _estimate_if(self, sarcastic: Labels, probabilities: Floats) -> tuple[Method, Estimate]:
+        read = self._labelled | self._undecided
+        labels, sampled = sarcastic[read], probabilities[read]
+        if read.all():
+            return Method.ALL_LABELLED, prevalence.wilson(float(labels.mean()), len(labels))
+        method = Method.LABELS_AND_SCORES if prevalence.scores_can_help(labels, sampled) else Method.LABELS
+        return method, prevalence.from_labels(labels, sampled, probabilities)
 
     def _from_flags(self, known: KnownErrors, like_customers: bool) -> tuple[Method, Correction]:
         flags = _rate(self._counted)
