@@ -1,7 +1,10 @@
+import json
 import random
+import shutil
 import subprocess
 import sys
 import time
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -9,7 +12,8 @@ from sentences import PLAIN, SARCASM, TEXTS
 from table_files import read, write
 
 from deadpan import Detector
-from deadpan.tables import parquet, table
+from deadpan.scoring.record import read_record
+from deadpan.tables import parquet_reader, table
 
 FAST = ("--model", "fast")
 ROWS = [["id", "text"], *([str(row), text] for row, text in enumerate(TEXTS))]
@@ -71,7 +75,7 @@ def test_outputs_may_not_collide(run, exports, tmp_path):
 def scored_batches(monkeypatch):
     """Batches of ten, of which the fourth to be scored is interrupted."""
     monkeypatch.setattr(table, "BATCH_ROWS", 10)
-    monkeypatch.setattr(parquet, "BATCH_ROWS", 10)
+    monkeypatch.setattr(parquet_reader, "BATCH_ROWS", 10)
     predict, calls = Detector.predict, []
 
     def interrupting(self, texts, *options, **more):
@@ -129,3 +133,61 @@ def test_kills_at_random_points_lose_and_double_no_row(run, tmp_path):
     run("predict", "in", "-o", "whole", *FAST)
     assert names("out") == names("whole")
     assert all(Path("out", name).read_bytes() == Path("whole", name).read_bytes() for name in names("whole"))
+
+
+def test_a_second_job_on_one_output_is_refused(run, tmp_path, monkeypatch):
+    predict, second = Detector.predict, []
+
+    def start_another(self, *arguments, **options):
+        monkeypatch.setattr(Detector, "predict", predict)
+        second.extend(run("predict", "b.csv", "-o", "out.csv", *flags, *FAST) for flags in ([], ["--resume"]))
+        return predict(self, *arguments, **options)
+
+    write(tmp_path / "a.csv", ROWS)
+    write(tmp_path / "b.csv", [ROWS[0], *ROWS[:0:-1]])
+    monkeypatch.setattr(Detector, "predict", start_another)
+    assert run("predict", "a.csv", "-o", "out.csv", *FAST).code == 0
+    assert [(result.code, "Another job is writing out.csv" in result.err) for result in second] == [(2, True)] * 2
+    assert Path("out.csv").read_bytes().decode() == run("predict", "a.csv", *FAST).out
+
+
+def test_saved_scores_are_never_put_on_other_rows(run, tmp_path, scored_batches):
+    job = ["predict", write(tmp_path / "in.csv", ROWS), "-o", "out.csv", "--resume", *FAST]
+    run(*job)
+    journal = Path("out.csv.deadpan.resume")
+    fingerprint, *batches = journal.read_bytes().splitlines(keepends=True)
+    journal.write_bytes(b"".join([fingerprint, *reversed(batches)]))
+    assert "doesn't fit its input" in run(*job).err and not Path("out.csv").exists()
+    assert run(*job).code == 0
+
+
+def test_a_finished_output_that_was_cut_short_is_not_taken_as_done(run, tmp_path):
+    job = ["predict", write(tmp_path / "in.csv", ROWS), "-o", "out.csv", "--resume", *FAST]
+    run(*job)
+    Path("out.csv").write_bytes(Path("out.csv").read_bytes()[:-20])
+    result = run(*job)
+    assert result.code == 2 and "cut short" in result.err
+
+
+def test_the_first_releases_record_opens_but_its_job_is_not_resumed(run, tmp_path):
+    shutil.copytree(Path(__file__).parent / "fixtures" / "scored-1", tmp_path, dirs_exist_ok=True)
+    record = read_record("out.csv")
+    assert (record.model, record.text_columns, record.rows, record.short_rows) == ("fast", ["text"], 2, 0)
+    job = ["predict", "in.csv", "-o", "out.csv", *FAST]
+    assert "another version of Deadpan" in run(*job, "--resume").err
+    Path("out.csv.deadpan.resume").write_text(json.dumps(record.fingerprint) + "\n[[0.5,0.5],[true,true]]\n")
+    assert "Leave out --resume" in run(*job, "--resume").err and run(*job).code == 0
+
+
+def test_partition_folders_become_columns_of_a_joined_output(run, tmp_path):
+    for folder in ("day=2024-01-02/shop=007", "day=2024-01-03/shop=__HIVE_DEFAULT_PARTITION__"):
+        (tmp_path / "in" / folder).mkdir(parents=True)
+        write(tmp_path / "in" / folder / "part-0.parquet", [["text"], [PLAIN]])
+    run("predict", "in", "-o", "all.parquet", *FAST)
+    assert [row[-2:] for row in read(Path("all.parquet"))] == [
+        ["day", "shop"],
+        [date(2024, 1, 2), "007"],
+        [date(2024, 1, 3), None],
+    ]
+    run("predict", "in", "-o", "out", *FAST)
+    assert [read_record(str(part)).rows for part in Path("out").rglob("part-*")] == [1, 1]

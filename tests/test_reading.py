@@ -9,7 +9,7 @@ import xlsxwriter
 from table_files import load, write
 
 from deadpan import DeadpanError
-from deadpan.tables.columns import find_text_columns
+from deadpan.tables.selection import TextSelection
 
 CLEAN = "id,text\n01,Café time\n02,Fine\n"
 ROWS = [["id", "text"], ["01", "Café time"], ["02", "Fine"]]
@@ -165,10 +165,10 @@ def test_a_late_cell_outside_the_table_is_not_dropped(tmp_path):
     ],
 )
 def test_the_text_column_is_known_by_its_name(columns):
-    assert find_text_columns(columns, []) == [1]
+    assert TextSelection(columns, [], None).text_indices == [1]
 
 
 @pytest.mark.parametrize("columns", [["text", "comment"], ["text", "Text"], ["a", "b"], ["Great review"]])
 def test_an_unclear_text_column_lists_the_columns(columns):
     with pytest.raises(DeadpanError, match=f"--text-column.*{columns[0]}"):
-        find_text_columns(columns, [])
+        TextSelection(columns, [], None)

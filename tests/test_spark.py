@@ -14,7 +14,12 @@ LINEAR = Path(__file__).parent / "fixtures" / "format-1" / "linear"
 
 
 @pytest.fixture(scope="module")
-def spark(tmp_path_factory):
+def executors_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory, executors_home):
     need("Spark needs Java 17 or later", "java")
     # Executors keep their work in SPARK_HOME, so they get one outside the installed package.
     home = tmp_path_factory.mktemp("spark")
@@ -29,6 +34,9 @@ def spark(tmp_path_factory):
         }.items():
             patch.setenv(name, str(value))
         patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("HOME", str(executors_home))
+        for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI"):  # each would hide what is written there
+            patch.delenv(name, raising=False)
         builder = SparkSession.builder.master("local-cluster[2,1,1024]").config("spark.ui.enabled", "false")
         with builder.config("spark.sql.execution.arrow.maxRecordsPerBatch", "7").getOrCreate() as session:
             yield session
@@ -50,6 +58,34 @@ def test_rows_match_the_library_despite_nulls_and_empty_partitions(spark):
         (p.sarcastic, p.passage, p.intended_sentiment) for p in wanted
     ]
     assert deadpan.spark.score(frame.limit(0), "my.text").collect() == []
+
+
+def test_sparks_own_export_is_scored_and_read_back(spark, run):
+    rows = f"""('{PLAIN}', timestamp'9999-12-31 00:00:00', timestamp_ntz'2024-01-02 03:04:05', 'a/b c', 2024),
+        ('Oh good, more rain', timestamp'2024-01-02 03:04:05', null, null, 2025)"""
+    frame = spark.sql(f"SELECT * FROM VALUES {rows} AS rows(text, valid_until, local_time, shop, year)")
+    frame.coalesce(1).write.partitionBy("shop", "year").parquet(str(Path("export").resolve()))
+
+    def as_text(table):
+        return sorted(table.selectExpr(*(f"string({name})" for name in frame.columns)).collect())
+
+    for target in ("mirrored", "joined.parquet"):
+        assert run("predict", "export", "-o", target, "--model", "fast").code == 0
+        scored = spark.read.parquet(str(Path(target).resolve()))
+        assert as_text(scored) == as_text(frame) and scored.dtypes[:3] == frame.dtypes[:3]
+        assert sorted(scored.select("text", "sarcasm_probability").collect()) == [
+            (text, deadpan.load("fast").predict([text])[0].probability) for text in ("Oh good, more rain", PLAIN)
+        ]
+    assert "9999-12-31 00:00:00" in run("predict", "export", "--model", "fast").out
+
+
+def test_executors_leave_their_home_folder_empty(spark, executors_home):
+    def score_at_home(_):
+        return Path.home(), deadpan.detect(PLAIN).probability
+
+    [(home, probability)] = spark.sparkContext.parallelize([0], 1).map(score_at_home).collect()
+    [row] = deadpan.spark.score(spark.createDataFrame([(PLAIN,)], "text string")).collect()
+    assert row.sarcasm_probability == probability and home == executors_home and not list(home.iterdir())
 
 
 def test_a_model_folder_travels_and_loads_once_per_worker(spark, tmp_path):

@@ -38,7 +38,9 @@ def quoted(values: Iterable[object], most: int = 20) -> str:
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
-    if missing := [module for module in modules if find_spec(module) is None]:
+    """Refuse, naming the extra to install, unless all of `modules` can be imported."""
+    missing = [module for module in modules if find_spec(module) is None]
+    if missing:
         raise DeadpanError(
             f"{purpose} needs {', '.join(missing)}. In your copy of Deadpan's repository, run: "
             f'pip install ".[{extra}]"'

@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from deadpan.models.model import Model
 from deadpan.models.scorer import Scorer
 from deadpan.scoring.columns import Additions
 from deadpan.scoring.request import Request
+from deadpan.tables.selection import TextSelection
 from deadpan.tables.table import Batch, ReadOptions
 
 __all__ = ["score"]
@@ -35,7 +35,8 @@ class _Parcel(NamedTuple):
 
     def open(self, threads: int) -> Detector:
         weights = msgspec.json.encode([self.manifest.architecture, self.manifest.files])
-        if (key := (hashlib.sha256(weights).hexdigest(), threads)) not in _loaded:
+        key = (hashlib.sha256(weights).hexdigest(), threads)
+        if key not in _loaded:
             if len(_loaded) == _KEPT_MODELS:
                 del _loaded[next(iter(_loaded))]
             _loaded[key] = self._scorer(threads)
@@ -76,19 +77,19 @@ def score(
     )
     reading = ReadOptions(text_columns=[text_column])
     request = Request(reading, context_column, strip_quotes, "flagged" if explain else False, sentiment, prefix=prefix)
-    planned = Additions(detector, request, frame.columns, merged=False)
+    planned = Additions(detector, request, frame.columns, TextSelection(frame.columns, [text_column], context_column))
     sent = [*planned.selection.text_names, *filter(None, [planned.selection.context_name])]
     for name in sent:
-        if (kind := frame.schema[name].dataType.typeName()) in ("array", "map", "struct", "binary"):
+        kind = frame.schema[name].dataType.typeName()
+        if kind in ("array", "map", "struct", "binary"):
             raise DeadpanError(f"Column {name!r} is of type {kind}. Give one that holds a text in each row.")
     fields = [f"c{index}" for index in range(len(planned.columns))]
-    on_worker = replace(
-        request, reading=ReadOptions(text_columns=["text"]), context_column="context" if context_column else None
-    )
 
     def add(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         task = TaskContext.get()
-        additions = Additions(parcel.open(task.cpus() if task else 1), on_worker, ["text", "context"], merged=False)
+        columns = ["text", "context"]
+        selection = TextSelection(columns, ["text"], "context" if context_column else None)
+        additions = Additions(parcel.open(task.cpus() if task else 1), request, columns, selection)
         for rows in batches:
             batch = Batch(rows.astype(object).where(rows.notna(), None).to_numpy().tolist())
             values = additions.values(batch, additions.selection.texts(batch), 0)

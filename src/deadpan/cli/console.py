@@ -1,9 +1,11 @@
 """What commands say on standard error."""
 
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from deadpan.detector import Detector, model_of
 from deadpan.errors import quoted
@@ -21,8 +23,20 @@ messages_told: deque[str] = deque(maxlen=100)
 
 
 def tell(message: str) -> None:
+    """Print to standard error. A job goes on even if nobody is left to read its messages."""
     messages_told.append(message)
-    print(without_controls(message), file=sys.stderr)
+    try:
+        print(without_controls(message), file=sys.stderr)
+    except OSError:
+        discard_if_unwritable(sys.stderr)
+
+
+def discard_if_unwritable(stream: TextIO) -> None:
+    """Send a failing stream to the null device, or Python would report the failure again when it exits."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def counted(number: int, noun: str) -> str:
@@ -44,9 +58,13 @@ def describe(detector: Detector) -> str:
 
 
 def tell_columns(table: Table, selection: TextSelection) -> None:
+    """Say where the texts come from, so that a wrong guess is seen at once."""
     sheet = f" of sheet {table.sheet!r}" if table.sheet else ""
     context = f", context from {selection.context_name!r}" if selection.context_name else ""
-    tell(f"Text from column {quoted(selection.text_names)}{sheet}{context}.")
+    records = f" of the rows under {table.records_path!r}" if table.records_path else ""
+    tell(f"Text from column {quoted(selection.text_names)}{sheet}{records}{context}.")
+    if table.extra_header_rows:
+        tell(f"Left unscored: {counted(len(table.extra_header_rows), 'extra header row')} below the header.")
     if table.title_rows:
         tell(f"Skipped {counted(table.title_rows, 'title row')} above the header.")
     unused = [name for name in table.columns if squashed(name) in _CONTEXT_NAMES and name not in selection.text_names]
@@ -55,8 +73,18 @@ def tell_columns(table: Table, selection: TextSelection) -> None:
 
 
 def tell_empty_rows(table: Table) -> None:
+    """Say how many rows were empty or short, once the table has been read."""
     if table.empty_rows:
         tell(f"Skipped {counted(table.empty_rows, 'empty row')}.")
+    tell_short_rows(table.short_rows, table.first_short_row)
+
+
+def tell_short_rows(rows: int, first: str) -> None:
+    if rows:
+        tell(
+            f"Warning: {counted(rows, 'row')} had too few fields and got blanks for the rest, first at {first}. "
+            "A text with a line break needs quotes around it."
+        )
 
 
 @contextmanager

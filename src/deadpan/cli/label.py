@@ -15,7 +15,7 @@ from deadpan.llm.sheet import Sheet
 from deadpan.tables.columns import same_name
 from deadpan.tables.formats import STANDARD_STREAM
 from deadpan.tables.reading import open_table
-from deadpan.tables.selection import TextSelection
+from deadpan.tables.selection import TextSelection, select_texts
 from deadpan.tables.table import ReadOptions
 
 
@@ -40,7 +40,7 @@ def label(
     format = sampling.checked_sheet_format(target, target_format)
     with open_table(source, reading) as (table, _):
         context_column = context_column or sampling.own_context_column(table.columns)
-        selection = TextSelection(table.columns, reading.text_columns, context_column)
+        selection = select_texts(table, reading.text_columns, context_column)
         tell_columns(table, selection)
         sheet = Sheet(table, selection, label_column, reading.sarcastic_label)
     if target != STANDARD_STREAM and Path(target).is_file():

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from deadpan.cli import llm_options, options
-from deadpan.cli.console import counted, describe, progress_bar, tell, tell_columns
+from deadpan.cli.console import counted, describe, progress_bar, tell, tell_columns, tell_short_rows
 from deadpan.detector import load
 from deadpan.errors import DeadpanError, quoted
 from deadpan.llm.endpoint import DEFAULT_CONCURRENCY
@@ -101,5 +101,6 @@ def _tell_counts(counts: Counts) -> None:
         tell(f"Left unscored: {counted(counts.too_long, 'text')} too long, over {MAX_CHARACTERS:,} characters.")
     if counts.empty_rows_skipped:
         tell(f"Skipped {counted(counts.empty_rows_skipped, 'empty row')}.")
+    tell_short_rows(counts.short_rows, counts.first_short_row)
     if counts.not_english_share >= _MUCH_NOT_ENGLISH:
         tell(f"Warning: about {counts.not_english_share:.0%} of the texts are not English. Their scores mean little.")

@@ -11,7 +11,7 @@ from deadpan.detector import load
 from deadpan.errors import DeadpanError
 from deadpan.tables.formats import STANDARD_STREAM
 from deadpan.tables.reading import open_table
-from deadpan.tables.selection import TextSelection
+from deadpan.tables.selection import select_texts
 from deadpan.tables.table import ReadOptions
 
 
@@ -45,7 +45,7 @@ def sample(
         raise DeadpanError(f"{target} exists, and may hold labels. Delete it, or name another file with -o.")
     detector = load(model, threshold, base_rate, threads=threads) if purpose is Purpose.TRAINING else None
     with open_table(source, reading) as (table, _), progress_bar() as show:
-        selection = TextSelection(table.columns, reading.text_columns, context_column)
+        selection = select_texts(table, reading.text_columns, context_column)
         tell_columns(table, selection)
         wanted = sampling.pool_size(size) if detector else size
         drawn = sampling.draw_at_random(

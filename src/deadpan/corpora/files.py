@@ -10,7 +10,7 @@ from deadpan.corpora.layouts import open_corpus, usual_label
 from deadpan.features.metadata import Metadata
 from deadpan.tables.columns import find_column
 from deadpan.tables.numbers import to_number
-from deadpan.tables.selection import TextSelection
+from deadpan.tables.selection import TextSelection, select_texts
 from deadpan.tables.table import ReadOptions, Table
 from deadpan.tables.values import to_text
 
@@ -49,7 +49,7 @@ def read_labelled(
     path: str, options: ReadOptions, context_column: str | None, label_column: str | None
 ) -> LabelledFile:
     with open_corpus(path, options) as table:
-        selection = TextSelection(table.columns, options.text_columns, context_column)
+        selection = select_texts(table, options.text_columns, context_column)
         label_index = find_label_column(table.columns, label_column or usual_label(table.columns))
         file = LabelledFile(table, selection, table.columns[label_index])
         taken = {label_index, selection.context_index, *selection.text_indices}

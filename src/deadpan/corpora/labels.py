@@ -25,7 +25,8 @@ def parse_labels(values: Iterable[object], rows_before: int = 0) -> list[bool | 
     unknown: dict[str, int] = {}
     for row, value in enumerate(values, rows_before + 1):
         text = "" if is_missing(value) else to_text(value).strip()
-        if number := re.fullmatch(r"([01])(?:[.,]0+)?", text):
+        number = re.fullmatch(r"([01])(?:[.,]0+)?", text)
+        if number:
             parsed.append(number[1] == "1")
         else:
             parsed.append(_SPELLINGS.get(squashed(text)))

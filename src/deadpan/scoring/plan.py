@@ -9,8 +9,8 @@ from pathlib import Path
 
 from deadpan.errors import DeadpanError, quoted
 from deadpan.scoring.journal import JOURNAL_SUFFIX
-from deadpan.scoring.record import RECORD_SUFFIX
-from deadpan.tables.formats import FORMATS, STANDARD_STREAM, choose_format, format_of
+from deadpan.scoring.record import RECORD_SUFFIX, find_record, record_path
+from deadpan.tables.formats import FORMATS, STANDARD_STREAM, choose_format, format_of, is_zip, writable_name
 
 
 @dataclass(frozen=True)
@@ -22,20 +22,21 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Plan:
+class JobPlan:
     jobs: list[Job]
     passed_over: list[str]  # files of no known format
 
 
 def _is_noise(path: Path, root: Path) -> bool:
     """Hidden files, Spark's and Excel's markers, and Deadpan's own records."""
-    hidden = any(part.startswith((".", "~$")) for part in path.relative_to(root).parts)
+    hidden = any(part.startswith((".", "~$")) or part == "_temporary" for part in path.relative_to(root).parts)
     return hidden or path.name == "_SUCCESS" or path.name.endswith((RECORD_SUFFIX, JOURNAL_SUFFIX))
 
 
 def _expand(name: str, target: Path) -> list[Path] | None:
     """The files in a folder or under a pattern, less earlier output. None for any other name."""
-    if (folder := Path(name)).is_dir():
+    folder = Path(name)
+    if folder.is_dir():
         if folder.resolve() == target:
             raise DeadpanError(f"The output would replace the input, {name}. Name another folder with -o.")
         found = [path for path in folder.rglob("*") if path.is_file() and not _is_noise(path, folder)]
@@ -45,18 +46,14 @@ def _expand(name: str, target: Path) -> list[Path] | None:
     else:
         return None
     # A file that has a record is an earlier output. Any other that -o names is an input, and is refused later.
-    return sorted(path for path in found if not (path.resolve().is_relative_to(target) and _has_record(path)))
-
-
-def _has_record(path: Path) -> bool:
-    return Path(f"{path}{RECORD_SUFFIX}").is_file()
+    return sorted(path for path in found if not (path.resolve().is_relative_to(target) and find_record(str(path))))
 
 
 def _output_name(relative: Path, stated: str | None) -> Path:
-    if not stated:
-        return relative
-    stem = Path(relative.name.removesuffix(".gz")).stem
-    return relative.with_name(f"{stem}.{choose_format('', stated, '--output-format')}")
+    name = writable_name(relative.name)
+    if stated:
+        name = f"{Path(name.removesuffix('.gz')).stem}.{choose_format('', stated, '--output-format')}"
+    return relative.with_name(name)
 
 
 def _refuse_overwriting(jobs: list[Job]) -> None:
@@ -68,14 +65,27 @@ def _refuse_overwriting(jobs: list[Job]) -> None:
 
     inputs = {identity(source): source for job in jobs for source in job.sources}
     for job in jobs:
-        for written in (job.target, job.target + RECORD_SUFFIX, job.target + JOURNAL_SUFFIX):
-            if (found := identity(written)) and found in inputs:
+        for written in (job.target, str(record_path(job.target)), job.target + JOURNAL_SUFFIX):
+            found = identity(written)
+            if found and found in inputs:
                 raise DeadpanError(f"The output would replace the input, {inputs[found]}. Name another with -o.")
-    if twice := [target for target, count in Counter(job.target for job in jobs).items() if count > 1]:
+    twice = [target for target, count in Counter(job.target for job in jobs).items() if count > 1]
+    if twice:
         raise DeadpanError(f"Several inputs would be written to {quoted(twice, 3)}. Rename them, or score them apart.")
 
 
-def plan_jobs(names: Sequence[str], target: str, input_format: str | None, output_format: str | None) -> Plan:
+def _common_folder(folders: list[Path]) -> str:
+    try:
+        return os.path.commonpath(list(map(os.path.normpath, folders)))
+    except ValueError as error:
+        raise DeadpanError(
+            "The inputs are on different drives, so one folder can't mirror them. "
+            "Score each drive's files apart, or join them by naming a file with -o."
+        ) from error
+
+
+def plan_jobs(names: Sequence[str], target: str, input_format: str | None, output_format: str | None) -> JobPlan:
+    """One job for each input if `target` is a folder, and else one job for them all."""
     sources: dict[Path, str] = {}
     passed_over = []
     roots = []
@@ -83,7 +93,8 @@ def plan_jobs(names: Sequence[str], target: str, input_format: str | None, outpu
     for name in names:
         if name == STANDARD_STREAM and several:
             raise DeadpanError("Standard input can't be one of several inputs. Give - alone.")
-        if (found := _expand(name, Path(target).resolve())) is None:
+        found = _expand(name, Path(target).resolve())
+        if found is None:
             sources.setdefault(Path(name).resolve(), name)
             roots.append(Path(name).absolute().parent)
             continue
@@ -96,8 +107,9 @@ def plan_jobs(names: Sequence[str], target: str, input_format: str | None, outpu
         roots += [Path(name).absolute()] if Path(name).is_dir() else [path.absolute().parent for path in usable]
 
     is_folder = target != STANDARD_STREAM and (Path(target).is_dir() or target.endswith(("/", os.sep)))
-    if names[0] != STANDARD_STREAM and (is_folder or (several and target != STANDARD_STREAM and not format_of(target))):
-        root = os.path.commonpath(list(map(os.path.normpath, roots)))
+    is_file_name = target == STANDARD_STREAM or format_of(target) or is_zip(target)
+    if names[0] != STANDARD_STREAM and (is_folder or (several and not is_file_name)):
+        root = _common_folder(roots)
         outputs = (_output_name(Path(os.path.relpath(source, root)), output_format) for source in sources.values())
         jobs = [
             Job([source], str(Path(target, output)), output_format)
@@ -110,4 +122,4 @@ def plan_jobs(names: Sequence[str], target: str, input_format: str | None, outpu
     else:
         jobs = [Job(list(sources.values()), target, output_format, merged=several)]
         _refuse_overwriting(jobs)
-    return Plan(jobs, passed_over)
+    return JobPlan(jobs, passed_over)

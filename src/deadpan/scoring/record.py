@@ -1,5 +1,6 @@
 """The small JSON file beside an output that says how it was scored."""
 
+import re
 from pathlib import Path
 
 import msgspec
@@ -10,6 +11,7 @@ from deadpan.errors import DeadpanError
 from deadpan.insight.prevalence import Errors, Rate
 from deadpan.llm.prompt import Answer
 from deadpan.models.manifest import Share
+from deadpan.scoring.partitions import partition_values
 from deadpan.stats.odds import logit, sigmoid
 
 RECORD_SUFFIX = ".deadpan.json"
@@ -22,6 +24,9 @@ class Counts(Struct):
     blank: int = 0
     too_long: int = 0
     empty_rows_skipped: int = 0
+    extra_header_rows: int = 0  # written, but not among `rows`
+    short_rows: int = 0
+    first_short_row: str = ""
     not_english_share: float = 0.0  # estimated from a sample
 
 
@@ -56,6 +61,7 @@ class Record(Counts, kw_only=True):
     known_errors: KnownErrors
     second_opinion: SecondOpinion | None = None
     fingerprint: dict[str, str] | None = None  # of the inputs, the model and the options
+    output_sha256: str | None = None
 
 
 def known_errors(detector: Detector) -> KnownErrors:
@@ -100,9 +106,21 @@ def _fields(record: Record) -> list[tuple[str, object]]:
     return sorted(msgspec.structs.asdict(record).items(), key=lambda field: field[0] in Counts.__struct_fields__)
 
 
-def read_record(output: str) -> Record | None:
+def record_path(output: str) -> Path:
+    """Where an output's record is written. Beside a Spark part it is hidden, or Spark would read it as data."""
     path = Path(output + RECORD_SUFFIX)
-    if not path.is_file():
+    is_spark_part = re.match(r"part-\d", path.name) or partition_values(output)
+    return path.with_name(f".{path.name}") if is_spark_part else path
+
+
+def find_record(output: str) -> Path | None:
+    """An output's record, if it has one. The first release never hid it."""
+    return next((path for path in (record_path(output), Path(output + RECORD_SUFFIX)) if path.is_file()), None)
+
+
+def read_record(output: str) -> Record | None:
+    path = find_record(output)
+    if path is None:
         return None
     try:
         record = msgspec.json.decode(path.read_bytes(), type=Record)

@@ -30,11 +30,17 @@ def text_name_strength(name: str) -> int:
     return 0
 
 
+def is_question(name: str) -> bool:
+    """As a survey's column is named, such as "What did you think?"."""
+    return name.rstrip().endswith("?") and " " in name.strip() and len(name) <= 500
+
+
 def same_name(one: str, other: str) -> bool:
     return folded(one) == folded(other)
 
 
 def find_column(columns: Sequence[str], name: str, flag: str) -> int:
+    """The index of the column with that name, in any letter case. `flag` is how the user gave the name."""
     found = [index for index, column in enumerate(columns) if column == name] or [
         index for index, column in enumerate(columns) if same_name(column, name)
     ]
@@ -45,22 +51,3 @@ def find_column(columns: Sequence[str], name: str, flag: str) -> int:
             f"There is no column {name!r} for {flag}. The columns are: {quoted(columns, 50)}.", option=option_of(flag)
         )
     return found[0]
-
-
-def find_text_columns(columns: Sequence[str], names: Sequence[str]) -> list[int]:
-    if names:
-        return [find_column(columns, name, "--text-column") for name in names]
-    strengths = [text_name_strength(column) for column in columns]
-    best = max(strengths, default=0)
-    found = [index for index, strength in enumerate(strengths) if strength == best > 0]
-    if len(found) == 1:
-        return found
-    if found:
-        cause = f"Several columns could hold the text: {quoted(columns[index] for index in found)}"
-        hint = "Repeat the flag to join columns."
-    else:
-        cause = "No column has a usual name for text"
-        hint = "If the file has one text per line and no header, give --input-format txt."
-    raise DeadpanError(
-        f"{cause}. Choose with --text-column. The columns are: {quoted(columns, 50)}. {hint}", option="text_column"
-    )

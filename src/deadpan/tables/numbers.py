@@ -5,17 +5,17 @@ import re
 from decimal import Decimal
 
 from deadpan.errors import DeadpanError, quoted
+from deadpan.tables.contents import is_missing_mark
 from deadpan.tables.values import plain, to_text
 from deadpan.text.inputs import is_missing
 
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "-"}
 # "4,5" is a decimal, but "1,000" could be either, so it is refused unless it starts with a zero.
 _NUMBER = r"[-+−]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|0,\d+|\d+,(?!\d{3}(?!\d))\d+)"
 _CELL = re.compile(rf"({_NUMBER})(?: ?(?:/|out of) ?\d+)?(?: ?stars?)?")
 
 
 def is_empty_cell(value: object) -> bool:
-    return is_missing(plain(value)) or to_text(value).strip().lower() in _MISSING
+    return is_missing(plain(value)) or is_missing_mark(to_text(value))
 
 
 def to_number(value: object, column: str, row: int) -> float | None:

@@ -4,15 +4,24 @@ from collections.abc import Sequence
 from math import isnan
 
 from deadpan.errors import DeadpanError
-from deadpan.tables.columns import find_column, find_text_columns
-from deadpan.tables.table import Batch
+from deadpan.tables.columns import find_column
+from deadpan.tables.table import Batch, Table
+from deadpan.tables.text_column import guess_text_column
 from deadpan.tables.values import to_text
 
 
+def select_texts(table: Table, text_columns: Sequence[str], context_column: str | None) -> "TextSelection":
+    """With no `text_columns`, the text column is guessed from the table's names and first rows."""
+    return TextSelection(table.columns, text_columns or [guess_text_column(table, context_column)], context_column)
+
+
 class TextSelection:
+    """The columns of text and context. Where the table is at hand, `select_texts` makes a better guess."""
+
     def __init__(self, columns: Sequence[str], text_columns: Sequence[str], context_column: str | None) -> None:
         self._columns = columns
-        self.text_indices = find_text_columns(columns, text_columns)
+        names = text_columns or [guess_text_column(Table(list(columns)), context_column)]
+        self.text_indices = [find_column(columns, name, "--text-column") for name in names]
         self.context_index = find_column(columns, context_column, "--context-column") if context_column else None
         self.text_names = [columns[index] for index in self.text_indices]
         self.context_name = None if self.context_index is None else columns[self.context_index]

@@ -7,14 +7,17 @@ import os
 import shutil
 import sys
 import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from typing import IO, cast
 
 import webencodings
 
 from deadpan.errors import DeadpanError
-from deadpan.tables.formats import STANDARD_STREAM, is_gzipped
+from deadpan.tables.archives import open_zip_member, zstd_pieces
+from deadpan.tables.formats import STANDARD_STREAM, is_gzipped, is_zip, is_zstd
 
 MAX_RECORD_CHARACTERS = 50_000_000
 
@@ -22,19 +25,28 @@ _CHUNK_BYTES = 1 << 16
 
 
 class Source:
+    """`name` is for messages. `file_name` tells the format: for a zip archive, it is the name of the table inside."""
+
     def __init__(self, path: str, encoding: str | None, stack: ExitStack) -> None:
         self.name = "standard input" if path == STANDARD_STREAM else path
-        self._gzipped = is_gzipped(path)
+        self.file_name = path
         self._encoding = _look_up(encoding or "utf-8")
+        # Excel takes a CSV with no mark for the local encoding. It is known once the first bytes are read.
+        self.needs_byte_order_mark = self._encoding.codec_info.name != "utf-8"
         self._stack = stack
         self._file: IO[bytes] = sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(open(path, "rb"))  # noqa: PTH123, SIM115
+        self._size: int | None = None
+        if is_zip(path):
+            self._file, member = open_zip_member(self.rewound(), path, stack)
+            self.file_name, self._size = member.filename, member.file_size
 
     def first_byte(self) -> bytes:
         return cast(io.BufferedReader, self._file).peek(64).removeprefix(codecs.BOM_UTF8).lstrip()[:1]
 
-    def rewound(self) -> IO[bytes]:
-        """The bytes from their start, for formats that need two passes or random access. A pipe is copied to disk."""
-        if not self._file.seekable():
+    def rewound(self, random_access: bool = False) -> IO[bytes]:
+        """The bytes from their start, for a second pass or random access. What can't give that is copied to disk."""
+        is_compressed = isinstance(self._file, zipfile.ZipExtFile)
+        if not self._file.seekable() or (random_access and is_compressed):
             copy = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             shutil.copyfileobj(self._file, copy)
             self._file = copy
@@ -44,15 +56,24 @@ class Source:
     def fraction_read(self) -> float | None:
         if not self._file.seekable():
             return None
-        return self._file.tell() / max(os.fstat(self._file.fileno()).st_size, 1)
+        size = os.fstat(self._file.fileno()).st_size if self._size is None else self._size
+        return self._file.tell() / max(size, 1)
 
     def chunks(self) -> Iterator[str]:
-        stream = cast(io.BufferedIOBase, gzip.GzipFile(fileobj=self._file) if self._gzipped else self._file)
-        pieces = iter(lambda: stream.read1(_CHUNK_BYTES), b"")
+        """The decoded text, in pieces of any length."""
+        pieces = self._pieces()
+        first = next(pieces, b"")
+        self.needs_byte_order_mark |= first.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         try:
-            yield from webencodings.iter_decode(pieces, self._encoding, errors="strict")[0]
+            yield from webencodings.iter_decode(chain([first], pieces), self._encoding, errors="strict")[0]
         except UnicodeError as error:
             raise self.wrong_encoding(getattr(error, "encoding", self._encoding.name)) from error
+
+    def _pieces(self) -> Iterator[bytes]:
+        if is_zstd(self.file_name):
+            return zstd_pieces(self._file, self.name, _CHUNK_BYTES)
+        stream = gzip.GzipFile(fileobj=self._file) if is_gzipped(self.file_name) else self._file
+        return iter(lambda: cast(io.BufferedIOBase, stream).read1(_CHUNK_BYTES), b"")
 
     def lines(self) -> Iterator[str]:
         return _split_lines(self.chunks(), self.name)

@@ -6,7 +6,7 @@ import math
 import re
 from dataclasses import dataclass
 from datetime import date, time
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from enum import Enum
 from typing import Self
 
@@ -52,11 +52,25 @@ def is_blank(value: object) -> bool:
     return not value.strip() if isinstance(value, str) else value is None or value is Absent.KEY
 
 
+def nested_fields(record: dict[str, object], prefix: str = "") -> dict[str, object]:
+    """The values inside a record's objects, by their dotted paths: {"a": {"b": 1}, "c": 2} gives {"a.b": 1}."""
+    fields: dict[str, object] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            fields |= nested_fields(value, f"{prefix}{key}.")
+        elif prefix:
+            fields[prefix + key] = value
+    return fields
+
+
 def exact_float(number: int | float | Decimal) -> float | None:
     """The number as a float, or None if that would lose digits."""
     if isinstance(number, float) and not isinstance(number, JsonNumber):
         return number
-    exact = Decimal(number.literal if isinstance(number, JsonNumber) else number)
+    try:
+        exact = Decimal(number.literal if isinstance(number, JsonNumber) else number)
+    except InvalidOperation:  # an exponent too large even for a Decimal
+        return None
     nearest = float(exact)
     return nearest if exact.is_nan() or Decimal(repr(nearest)) == exact else None
 
@@ -64,7 +78,8 @@ def exact_float(number: int | float | Decimal) -> float | None:
 def to_text(value: object) -> str:
     if isinstance(value, str):
         return value
-    match value := plain(value):
+    value = plain(value)
+    match value:
         case None:
             return ""
         case bool():
@@ -86,7 +101,8 @@ _json_scalar = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def to_json(value: object) -> str:
-    match value := plain(value):
+    value = plain(value)
+    match value:
         case JsonNumber():
             return value.literal
         case float() if not math.isfinite(value):  # JSON has no such numbers

@@ -1,152 +1,131 @@
-"""Reading a sheet of an XLSX workbook."""
+"""Reading a workbook: choosing its sheet, and finding the table there."""
 
-import re
-import warnings
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import datetime, time
-from functools import cache
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import IO, Any
-from xml.etree.ElementTree import ParseError, iterparse
 
-from openpyxl.cell.text import Text
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.styles.numbers import is_datetime
 from openpyxl.utils import get_column_letter
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from deadpan.errors import DeadpanError, quoted
-from deadpan.tables.columns import same_name
-from deadpan.tables.header import SAMPLE_ROWS, extent, filled, named_header, unnamed_header
+from deadpan.tables.columns import is_question, same_name, text_name_strength
+from deadpan.tables.contents import Contents
+from deadpan.tables.header import SAMPLE_ROWS, column_cells, extent, filled, find_header, numbered_columns
 from deadpan.tables.source import Source
 from deadpan.tables.table import ReadOptions, Row, Table
-from deadpan.tables.values import Formatted, is_blank, to_text
-
-# How workbooks spell characters that XML can't hold, a carriage return among them.
-_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, LookupError, TypeError, ValueError, OSError, EOFError)
+from deadpan.tables.values import is_blank, to_text
+from deadpan.tables.worksheets import UnreadableWorkbook, Worksheet, loaded_worksheets, streamed_worksheets
 
 
-class _Reader(ExcelReader):  # type: ignore[misc]
-    def read_strings(self) -> None:
-        """As openpyxl's, which half-decodes escapes so that they can no longer be told from text."""
-        if part := self.package.find(SHARED_STRINGS):
-            with self.archive.open(part.PartName[1:]) as xml:
-                for _, node in iterparse(xml):
-                    if node.tag == f"{{{SHEET_MAIN_NS}}}si":
-                        self.shared_strings.append(Text.from_tree(node).content)
-                        node.clear()
+class _SampledSheet:
+    """A sheet whose first rows have been read, and whose header has been found among them."""
 
-
-def _open(file: IO[bytes], results: bool) -> Any:
-    reader = _Reader(file, read_only=True, data_only=results, keep_links=False)
-    reader.read()
-    return reader.wb
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of styles and extensions, which aren't read
-            yield
-    except _DAMAGE as error:
-        raise DeadpanError(
-            f"{name} is damaged, has a password or is not an XLSX workbook. Save it again as .xlsx or .csv."
-        ) from error
-
-
-def _value(cell: Any) -> object:
-    value = cell.value
-    if isinstance(value, str):
-        if "_x" not in value:
-            return value
-        units = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
-        return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-    if value is None or isinstance(value, bool) or cell.number_format in ("General", "@"):
-        return value
-    if isinstance(value, datetime) and value.time() == time() and is_datetime(cell.number_format.lower()) == "date":
-        value = value.date()
-    return Formatted(value, cell.number_format)
-
-
-def _cells(sheet: Any) -> Iterator[Any]:
-    sheet.reset_dimensions()  # some programs state them wrongly, and openpyxl would stop there
-    return iter(sheet.rows)
-
-
-def _rows(sheet: Any, results: Callable[[], Any]) -> Iterator[list[object]]:
-    """A formula gives its saved result, or its own text if none was saved. Results take a second pass."""
-    second_pass = None
-    for number, cells in enumerate(_cells(sheet)):
-        row = list(map(_value, cells))
-        if formulas := [index for index, cell in enumerate(cells) if cell.data_type == "f"]:
-            second_pass = second_pass or enumerate(_cells(results()[sheet.title]))
-            saved = next(cells for other, cells in second_pass if other == number)
-            for index in formulas:
-                unsaved = saved[index].value is None and saved[index].data_type != "str"
-                row[index] = getattr(row[index], "text", row[index]) if unsaved else _value(saved[index])
-        yield row
-
-
-class _Sheet:
-    def __init__(self, sheet: Any, results: Callable[[], Any], options: ReadOptions) -> None:
-        self.title: str = sheet.title
-        self.stated_rows: int | None = sheet.max_row
-        self.rest = _rows(sheet, results)
+    def __init__(self, sheet: Worksheet, options: ReadOptions) -> None:
+        self.title = sheet.title
+        self.stated_rows = sheet.stated_rows
+        self.rest = sheet.read_rows()
         self.sample = list(islice(self.rest, SAMPLE_ROWS + (options.header_row or 0)))
         self.texts = [list(map(to_text, row)) for row in self.sample]
-        named = named_header(self.texts, options.text_columns)
-        self.names_text = named is not None
-        found = unnamed_header(self.texts) if named is None else named
-        self.header = options.header_row - 1 if options.header_row else found
+        # The index of the first row of data, which is also the header's number counted from 1.
+        self.data_start = options.header_row or 0
+        if not options.header_row and not options.no_header:
+            self.data_start = find_header(self.texts, options.text_columns).position + 1
+        self.header = self.texts[self.data_start - 1] if 0 < self.data_start <= len(self.texts) else []
+        self.data = [row for row in self.texts[self.data_start :] if filled(row)]
+        self.width = max(map(extent, [self.header, *self.data]))
+
+    def _contents(self, index: int) -> Contents:
+        return Contents(column_cells(self.data, index))
+
+    def name_strength(self) -> int:
+        """That of its most usual name for text, over a column that could hold some."""
+        named = [index for index, name in enumerate(self.header) if text_name_strength(name) or is_question(name)]
+        usable = [index for index in named if self._contents(index).could_be_text()]
+        return max((text_name_strength(self.header[index]) or 1 for index in usable), default=0)
+
+    def could_hold_text(self) -> bool:
+        return self.name_strength() > 0 or any(self._contents(index).is_prose() for index in range(self.width))
 
 
-def _choose_sheet(source: Source, options: ReadOptions) -> tuple[_Sheet | None, list[str]]:
-    file = source.rewound()
-    sheets = _open(file, results=False).worksheets
-    results = cache(lambda: _open(file, results=True))
-    if options.sheet:
-        wanted = [sheet for sheet in sheets if same_name(sheet.title, options.sheet)]
-        if not wanted and options.sheet.isdecimal() and int(options.sheet):
-            wanted = sheets[int(options.sheet) - 1 :][:1]
-    else:
-        wanted = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-    found = [_Sheet(sheet, results, options) for sheet in wanted]
-    if len(found) > 1:
-        used = [sheet for sheet in found if any(map(filled, sheet.texts))] or found[:1]
-        found = [sheet for sheet in used if sheet.names_text] or used
-    return found[0] if len(found) == 1 else None, [sheet.title for sheet in sheets]
+def read_workbook(source: Source, format: str, options: ReadOptions) -> Table:
+    file = source.rewound(random_access=True)
+    if format in ("xlsx", "xlsm"):
+        try:
+            return _read(streamed_worksheets(file, source.name), source.name, options)
+        except UnreadableWorkbook:
+            pass
+    return _read(loaded_worksheets(file, source.name), source.name, options)
 
 
-def read_workbook(source: Source, options: ReadOptions) -> Table:
-    with _reading(source.name):
-        sheet, titles = _choose_sheet(source, options)
-    if sheet is None:
-        cause = f"has no sheet {options.sheet!r}" if options.sheet else "has several sheets that could hold the text"
+def _read(sheets: Sequence[Worksheet], name: str, options: ReadOptions) -> Table:
+    titles = [sheet.title for sheet in sheets]
+    candidates = [_SampledSheet(sheet, options) for sheet in _asked_for(sheets, options.sheet)]
+    candidates = _likeliest(candidates, options.text_columns)
+    if len(candidates) != 1:
+        if options.sheet:
+            cause = f"has no sheet {options.sheet!r}"
+        else:
+            cause = "has several sheets that could hold the text" if candidates else "has no visible sheet"
         raise DeadpanError(
-            f"{source.name} {cause}. Choose with --sheet. The sheets are: {quoted(titles)}.",
-            option="sheet",
-            choices=titles,
+            f"{name} {cause}. Choose with --sheet. The sheets are: {quoted(titles)}.", option="sheet", choices=titles
         )
-    if not any(map(filled, sheet.texts[sheet.header : sheet.header + 1])):
+    table = _table(candidates[0], name)
+    table.sheets = titles
+    return table
+
+
+def _asked_for(sheets: Sequence[Worksheet], wanted: str | None) -> Sequence[Worksheet]:
+    """The sheet of that name or number. With no wish, all that are visible."""
+    if not wanted:
+        return [sheet for sheet in sheets if sheet.visible]
+    named = [sheet for sheet in sheets if same_name(sheet.title, wanted)]
+    return named or [sheet for number, sheet in enumerate(sheets, 1) if str(number) == wanted.lstrip("0")]
+
+
+def _likeliest(sheets: list[_SampledSheet], text_columns: Sequence[str]) -> list[_SampledSheet]:
+    """Those that could hold the text. A usual name decides only for the longest, since notes have such names too."""
+    used = [sheet for sheet in sheets if sheet.width] or sheets[:1]
+    if len(used) < 2:
+        return used
+    if text_columns:
+        return [sheet for sheet in used if any(same_name(name, text_columns[0]) for name in sheet.header)] or used
+    with_text = [sheet for sheet in used if sheet.could_hold_text()] or used
+    best_strength = max(sheet.name_strength() for sheet in with_text)
+    best = [sheet for sheet in with_text if sheet.name_strength() == best_strength]
+    if len(best) > 1:
+        return with_text
+    other_rows = max((len(sheet.data) for sheet in with_text if sheet is not best[0]), default=-1)
+    # The sample may stop a few rows short, by the titles that it includes.
+    is_longest = len(best[0].data) > other_rows or (best_strength == 2 and len(best[0].data) >= 0.9 * other_rows)
+    return best if is_longest else with_text
+
+
+def _column_names(sheet: _SampledSheet) -> list[str]:
+    if not sheet.data_start:
+        return numbered_columns(sheet.width)
+    names = (sheet.header + [""] * sheet.width)[: sheet.width]
+    # A name in a cell that is merged with the one above it stands in the upper cell.
+    above = sheet.texts[sheet.data_start - 2] if sheet.data_start > 1 else []
+    for index, upper in enumerate(above[: sheet.width]):
+        if filled(above) > 1 and not names[index].strip():
+            names[index] = upper
+    return names
+
+
+def _table(sheet: _SampledSheet, name: str) -> Table:
+    if not sheet.width or (sheet.data_start and not filled(sheet.header)):
         raise DeadpanError(
-            f"Sheet {sheet.title!r} of {source.name} is empty where its column names should be.", option="header_row"
+            f"Sheet {sheet.title!r} of {name} is empty where its column names should be.", option="header_row"
         )
-    width = max(map(extent, sheet.texts[sheet.header :]))
-    number = sheet.header + 1
+    width = sheet.width
+    number = sheet.data_start
 
     def rows() -> Iterator[Row]:
         nonlocal number
         empty = 0  # held back, since formatting alone makes empty rows at a sheet's end
-        for row in chain(sheet.sample[number:], _guarded(sheet.rest, source.name)):
+        for row in chain(sheet.sample[number:], sheet.rest):
             number += 1
             if not all(map(is_blank, row[width:])):
                 column = get_column_letter(extent(list(map(to_text, row))))
-                raise DeadpanError(f"Cell {column}{number} of {source.name} is in a column with no name. Give it one.")
+                raise DeadpanError(f"Cell {column}{number} of {name} is in a column with no name. Give it one.")
             if all(value is None for value in row):
                 empty += 1
                 continue
@@ -155,19 +134,10 @@ def read_workbook(source: Source, options: ReadOptions) -> Table:
             yield row[:width] + [None] * (width - len(row))
 
     return Table(
-        (sheet.texts[sheet.header] + [""] * width)[:width],
+        _column_names(sheet),
         fraction_read=lambda: min(number / sheet.stated_rows, 1) if sheet.stated_rows else None,
-        title_rows=sum(filled(row) > 0 for row in sheet.texts[: sheet.header]),
+        title_rows=sum(filled(row) > 0 for row in sheet.texts[: max(sheet.data_start - 1, 0)]),
         sheet=sheet.title,
-        sheets=titles,
-        header_row=sheet.header + 1,
+        header_row=sheet.data_start or None,
+        is_headerless=not sheet.data_start,
     ).fill(rows())
-
-
-def _guarded(rows: Iterator[list[object]], name: str) -> Iterator[list[object]]:
-    while True:
-        with _reading(name):
-            some = list(islice(rows, SAMPLE_ROWS))
-        if not some:
-            return
-        yield from some

@@ -1,5 +1,6 @@
 """Writing a table in any format."""
 
+import codecs
 import gzip
 import io
 import sys
@@ -10,9 +11,10 @@ from typing import IO, TextIO, cast
 
 from deadpan.atomic import replace_on_success
 from deadpan.errors import DeadpanError
-from deadpan.tables.delimited import write_delimited, write_lines
+from deadpan.tables.delimited_writer import write_delimited, write_lines
 from deadpan.tables.formats import BINARY_FORMATS, STANDARD_STREAM, is_gzipped
-from deadpan.tables.json_records import write_json_array, write_json_lines
+from deadpan.tables.formulas import is_labelling_sheet
+from deadpan.tables.json_writer import write_json_array, write_json_lines
 from deadpan.tables.table import Output
 from deadpan.text.terminal import without_controls
 
@@ -24,6 +26,11 @@ class _TerminalWriter(io.TextIOWrapper):
 
 def write_table(path: str, format: str, output: Output, escape_formulas: bool = False) -> None:
     """The path "-" is standard output. Text formats are written as UTF-8."""
+    can_nest = format in ("json", "jsonl") or (format == "parquet" and output.source.arrow_schema is not None)
+    if can_nest or not output.spell_out_nested_fields:
+        output = output.without_nested_fields()
+    output = output.with_extra_header_rows()
+    escape_formulas = escape_formulas or is_labelling_sheet(output.columns)
     with ExitStack() as stack:
         stream: IO[bytes] = (
             sys.stdout.buffer if path == STANDARD_STREAM else stack.enter_context(replace_on_success(Path(path)))
@@ -32,6 +39,8 @@ def write_table(path: str, format: str, output: Output, escape_formulas: bool = 
             raise DeadpanError(f"A terminal can't show {format}. Name a file with -o.")
         if is_gzipped(path):
             stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0)))
+        if format in ("csv", "tsv") and output.source.byte_order_mark and path != STANDARD_STREAM:
+            stream.write(codecs.BOM_UTF8)
         try:
             _write(stream, format, output, escape_formulas)
         except UnicodeEncodeError as error:
@@ -44,7 +53,7 @@ def write_table(path: str, format: str, output: Output, escape_formulas: bool = 
 
 def _write(stream: IO[bytes], format: str, output: Output, escape_formulas: bool) -> None:
     if format == "parquet":
-        from deadpan.tables.parquet import write_parquet
+        from deadpan.tables.parquet_writer import write_parquet
 
         write_parquet(stream, output)
     elif format == "xlsx":

@@ -6,7 +6,7 @@ from pathlib import Path
 from deadpan.sampling import AT_RANDOM, DRAWN, SOURCE_ROW, Drawn, draw_at_random
 from deadpan.server.page.choices import SAMPLE_ROWS, ScoringChoices
 from deadpan.tables.reading import open_table
-from deadpan.tables.selection import TextSelection
+from deadpan.tables.selection import select_texts
 from deadpan.tables.table import Extended, Output, Table
 from deadpan.tables.writing import write_table
 
@@ -17,7 +17,7 @@ def draw_sample(source: Path, choices: ScoringChoices) -> list[Drawn]:
     """The same file and choices give the same rows, so labels outlast a reload or a second scoring."""
     options = choices.read_options()
     with open_table(str(source), options) as (table, _):
-        selection = TextSelection(table.columns, options.text_columns, choices.context_column)
+        selection = select_texts(table, options.text_columns, choices.context_column)
         return draw_at_random(table, selection, SAMPLE_ROWS, 0, choices.strip_quotes, lambda rows: None)
 
 

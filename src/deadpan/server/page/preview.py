@@ -8,7 +8,7 @@ from deadpan.server.page.rows import shortened
 from deadpan.server.page.scoring import result_format
 from deadpan.server.page.uploads import Upload
 from deadpan.tables.reading import open_table
-from deadpan.tables.selection import TextSelection
+from deadpan.tables.selection import select_texts
 
 _ROWS = 5
 
@@ -28,11 +28,11 @@ def preview(upload: Upload, choices: ReadingChoices) -> dict[str, Any]:
                 "title_rows": table.title_rows,
                 "columns": table.columns,
             }
-            batch = next(table.batches, None)
+            batch = table.first_batch()
             if batch:
                 shown["rows"] = [list(map(shortened, row)) for row in batch.rows()[:_ROWS]]
             shown["text_column"] = None
-            selection = TextSelection(table.columns, options.text_columns, None)
+            selection = select_texts(table, options.text_columns, None)
             shown["text_column"] = selection.text_names[0]
             if not batch:
                 raise DeadpanError(f"{upload.source} has no rows below its header.", option="header_row")

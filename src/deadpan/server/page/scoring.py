@@ -17,8 +17,9 @@ from deadpan.server.page.choices import ScoringChoices
 from deadpan.server.page.labelling import draw_sample
 from deadpan.server.page.rows import RowWriter
 from deadpan.server.page.tasks import Progress, ShowProgress
+from deadpan.tables.formats import READ_ONLY_WORKBOOKS
 from deadpan.tables.reading import open_table
-from deadpan.tables.selection import TextSelection
+from deadpan.tables.selection import select_texts
 
 MAX_ROWS = 1_000_000
 _SLICE_CHARACTERS = 20_000
@@ -64,6 +65,8 @@ def _slices(texts: Sequence[str]) -> Iterator[slice]:
 
 
 def result_format(input_format: str) -> str:
+    if input_format in READ_ONLY_WORKBOOKS:
+        return "xlsx"
     return "csv" if input_format == "txt" else input_format
 
 
@@ -85,7 +88,7 @@ def score_file(
     show(Progress("reading"))
     with closing(RowWriter(rows_database)) as writer:
         with open_table(str(source), request.reading) as (table, format):
-            selection = TextSelection(table.columns, request.reading.text_columns, request.context_column)
+            selection = select_texts(table, request.reading.text_columns, request.context_column)
             for batch in table.batches:
                 writer.add_rows(batch.rows(), selection.texts(batch), selection.contexts(batch) or [""] * len(batch))
                 refuse_if_too_large()

@@ -1,19 +1,16 @@
-"""Parquet. From Parquet to Parquet, columns pass through as Arrow arrays and keep their types."""
+"""Writing Parquet. Columns that came from Parquet pass through as Arrow arrays and keep their types."""
 
+import json
 import pickle
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
-from functools import reduce
 from typing import IO, Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from deadpan.errors import DeadpanError
-from deadpan.tables.source import Source
-from deadpan.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Batch, Output, Row, Table
+from deadpan.tables.table import AddedColumn, Output
 from deadpan.tables.values import exact_float, plain, to_text
 
 _ARROW_TYPES: dict[type, Any] = {
@@ -29,92 +26,34 @@ _ARROW_TYPES: dict[type, Any] = {
 # Kinds of value that may share a column, and the column's type then.
 _WIDENINGS: dict[frozenset[type], type] = {frozenset({int, float}): float, frozenset({date, datetime}): datetime}
 _ROW_GROUP_BYTES = 32 << 20
-
-
-class ArrowBatch(Batch):
-    def __init__(self, record_batch: pa.RecordBatch) -> None:
-        self.record_batch = record_batch
-
-    def __len__(self) -> int:
-        return int(self.record_batch.num_rows)
-
-    def rows(self) -> list[Row]:
-        return list(zip(*map(self.column, range(self.record_batch.num_columns)), strict=True))
-
-    def column(self, index: int) -> list[object]:
-        array = self.record_batch.column(index)
-        try:
-            if getattr(array.type, "unit", None) == "ns":
-                array = _without_nanoseconds(array)
-            elif array.type == pa.float32():  # so that 0.1 doesn't become 0.10000000149
-                array = array.cast(pa.string()).cast(pa.float64())
-            return list(array.to_pylist())
-        except (ValueError, OverflowError, pa.ArrowException) as error:
-            name = self.record_batch.schema.names[index]
-            raise DeadpanError(
-                f"Column {name!r} ({array.type}) can't leave Parquet unchanged. Write .parquet."
-            ) from error
-
-
-def _without_nanoseconds(array: pa.Array) -> pa.Array:
-    """Python's times stop at microseconds, so finer ones become text."""
-    if pa.types.is_timestamp(array.type):
-        coarser = pa.timestamp("us", array.type.tz)
-    else:
-        coarser = pa.time64("us") if pa.types.is_time(array.type) else pa.duration("us")
-    try:
-        return array.cast(coarser)
-    except pa.ArrowInvalid:
-        return array.cast(pa.string())
-
-
-def _blank(array: pa.Array) -> pa.Array:
-    if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
-    if array.type in (pa.string(), pa.large_string(), pa.string_view()):
-        return pc.fill_null(pc.equal(pc.utf8_trim_whitespace(array.cast(pa.large_string())), ""), True)
-    return array.is_null()
-
-
-def read_parquet(source: Source) -> Table:
-    def damaged(error: Exception) -> DeadpanError:
-        return DeadpanError(f"{source.name} is damaged or is not Parquet ({error}). Export it again.")
-
-    try:
-        file = pq.ParquetFile(source.rewound(), pre_buffer=False, buffer_size=1 << 20)
-    except (pa.ArrowException, OSError) as error:
-        raise damaged(error) from error
-    total = max(file.metadata.num_rows, 1)
-    size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
-    batch_rows = max(1, min(BATCH_ROWS, BATCH_CHARACTERS * total // max(size, 1)))
-    rows_read = 0
-
-    def batches() -> Iterator[Batch]:
-        nonlocal rows_read
-        try:
-            for batch in file.iter_batches(batch_rows, use_threads=False):
-                rows_read += batch.num_rows
-                if batch.num_columns > 1 and (empty := reduce(pc.and_, map(_blank, batch.columns))).true_count:
-                    table.empty_rows += empty.true_count
-                    batch = batch.filter(pc.invert(empty))
-                yield ArrowBatch(batch)
-        except (pa.ArrowException, OSError) as error:
-            raise damaged(error) from error
-
-    table = Table(file.schema_arrow.names, batches(), lambda: rows_read / total, arrow_schema=file.schema_arrow)
-    return table
+_SPARK_SCHEMA_KEY = b"org.apache.spark.sql.parquet.row.metadata"
+_SPARK_TYPES: dict[type, str] = {str: "string", bool: "boolean", int: "long", float: "double", date: "date"}
 
 
 def write_parquet(stream: IO[bytes], output: Output) -> None:
     added = [pa.field(column.name, _ARROW_TYPES[column.kind]) for column in output.added]
-    if (schema := output.source.arrow_schema) is None:
+    schema = output.source.arrow_schema
+    if schema is None:
         _write_untyped(stream, output, added)
         return
     columns = (
         [*extended.batch.record_batch.columns, *extended.added]  # type: ignore[attr-defined]
         for extended in output.batches
     )
-    _write(stream, pa.schema([*schema, *added], schema.metadata), columns)
+    _write(stream, pa.schema([*schema, *added], _updated_metadata(schema.metadata, output.added)), columns)
+
+
+def _updated_metadata(metadata: dict[bytes, bytes] | None, added: Sequence[AddedColumn]) -> dict[bytes, bytes]:
+    """Spark trusts its own copy of the schema over the real one, so that copy must list the added columns too."""
+    updated = dict(metadata or {})
+    try:
+        spark_schema = json.loads(updated.pop(_SPARK_SCHEMA_KEY))
+        spark_schema["fields"] += [
+            {"name": name, "type": _SPARK_TYPES[kind], "nullable": True, "metadata": {}} for name, kind in added
+        ]
+    except (KeyError, TypeError, ValueError):  # there is no such copy, or none that Spark could read
+        return updated
+    return updated | {_SPARK_SCHEMA_KEY: json.dumps(spark_schema).encode()}
 
 
 def _write(stream: IO[bytes], schema: pa.Schema, batches: Iterator[Sequence[object]]) -> None:
@@ -123,7 +62,8 @@ def _write(stream: IO[bytes], schema: pa.Schema, batches: Iterator[Sequence[obje
         size = 0
         for columns in batches:
             held.append(pa.record_batch(columns, schema=schema))
-            if (size := size + held[-1].nbytes) > _ROW_GROUP_BYTES:
+            size += held[-1].nbytes
+            if size > _ROW_GROUP_BYTES:
                 writer.write_table(pa.Table.from_batches(held))
                 held, size = [], 0
         if held:
@@ -175,7 +115,8 @@ def _write_untyped(stream: IO[bytes], output: Output, added: list[pa.Field]) -> 
             for _ in range(count):
                 columns, added_values = pickle.load(waiting)
                 for index, kind in enumerate(kinds):
-                    if convert := _CONVERTERS.get(kind):
+                    convert = _CONVERTERS.get(kind)
+                    if convert:
                         columns[index] = [None if value is None else convert(value) for value in columns[index]]
                 yield [*columns, *added_values]
 
