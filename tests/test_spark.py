@@ -9,6 +9,7 @@ from pyspark.sql import SparkSession
 from sentences import PLAIN, SARCASM, TEXTS
 
 import deadpan
+from deadpan.detector import model_of
 
 LINEAR = Path(__file__).parent / "fixtures" / "format-1" / "linear"
 
@@ -102,10 +103,11 @@ def test_a_model_folder_travels_and_loads_once_per_worker(spark, tmp_path):
 
 
 def test_a_worker_keeps_its_model_at_the_tasks_thread_count():
-    parcel = deadpan.spark._Parcel("default", deadpan.load()._manifest, None)
-    assert parcel.open(1)._scorer is parcel.open(1)._scorer and parcel.open(1)._scorer.runtime._threads == 1
+    parcel = deadpan.spark._Parcel("default", model_of(deadpan.load()).manifest, None)
+    first, second = (model_of(parcel.open(1)).scorer for _ in range(2))
+    assert first is second and first.runtime._threads == 1
     with pytest.raises(deadpan.DeadpanError, match="another version"):
-        parcel._replace(manifest=deadpan.load(LINEAR)._manifest).open(1)
+        parcel._replace(manifest=model_of(deadpan.load(LINEAR)).manifest).open(1)
 
 
 @pytest.mark.parametrize(

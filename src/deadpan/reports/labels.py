@@ -16,7 +16,7 @@ from deadpan.stats.odds import Floats
 from deadpan.tables.columns import same_name
 from deadpan.tables.numbers import to_number
 from deadpan.tables.reading import open_table
-from deadpan.tables.selection import TextSelection
+from deadpan.tables.selection import select_texts
 from deadpan.tables.table import Batch, ReadOptions
 from deadpan.tables.values import to_text
 from deadpan.text.folding import folded
@@ -34,7 +34,7 @@ class LabelledSample:
         with open_table(path, ReadOptions(encoding=reading.encoding)) as (table, _):
             columns = table.columns
             as_scored = all(any(same_name(name, column) for column in columns) for name in text_names)
-            selection = TextSelection(columns, text_names if as_scored else (), None)
+            selection = select_texts(table, text_names if as_scored else (), None)
             label_index = find_label_column(columns, label_column)
             sheet = Batch([row for batch in table.batches for row in batch.rows()])
         if any(same_name(to_text(value), FOR_TRAINING) for value in _optional(sheet, columns, DRAWN)):

@@ -23,7 +23,7 @@ from deadpan.scoring.sentiment import to_sentiment
 from deadpan.stats.odds import Floats, Labels
 from deadpan.stats.reservoir import Reservoir
 from deadpan.tables.columns import find_column
-from deadpan.tables.selection import TextSelection
+from deadpan.tables.selection import select_texts
 from deadpan.tables.table import Batch, Table
 from deadpan.text.inputs import own_words
 
@@ -52,7 +52,7 @@ class Survey:
 
         self._table, self._record, self._request, self._reader, self._store = table, record, request, reader, store
         self._scored = ScoredColumns(columns, record.prefix)
-        self._selection = TextSelection(columns, record.text_columns, record.context_column)
+        self._selection = select_texts(table, record.text_columns, record.context_column)
         self._rating_index = find(request.rating_column, "--rating-column")
         self._time_index = find(request.time_column, "--time-column")
         self._own_sentiment_index = find(request.sentiment_column, "--sentiment-column")
