@@ -47,7 +47,7 @@ def main() -> None:
             seconds, peak = measure("predict", Path(folder, "in.csv"), "-o", Path(folder, "out.csv"), "--model", "fast")
             print(f"fast on {count:,} rows: {seconds:.0f} s, peak {peak:.0f} MiB")
         write_rows(Path(folder, "in.csv"), 1_000_000)
-        measure("predict", Path(folder, "in.csv"), "-o", Path(folder, "out.csv"), "--model", "fast")
+        measure("predict", Path(folder, "in.csv"), "-o", Path(folder, "out.csv"), "--model", "fast", "--sentiment")
         flags = ["--by", "shop", "--time-column", "day", "--rating-column", "stars"]
         seconds, peak = measure("report", Path(folder, "out.csv"), "-o", page := Path(folder, "report.html"), *flags)
         print(f"report on 1,000,000 rows: {seconds:.0f} s, peak {peak:.0f} MiB, {page.stat().st_size / 1e3:.0f} kB")

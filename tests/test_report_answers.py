@@ -96,7 +96,7 @@ def test_a_rise_is_told_with_its_size_and_strays_are_mentioned(run):
     arguments = ["scored.csv", "--time-column", "day", "--rating-column", "stars"]
     found = figures(run, *arguments)
     assert found["time"]["trend"]["direction"] == "rising" and len(found["time"]["periods"]) == 12
-    assert found["answers"]["Is it rising?"].startswith("Yes. Between Jan 2024 and Dec 2024 it rose from about")
+    assert found["answers"]["Is it rising?"].startswith("Yes. Between 1 Jan 2024 and 28 Dec 2024 it rose from")
     told = run("report", *arguments, "-o", "report.html", "--period", "Quarter").err
     page = words().replace("&#39;", "'")
     assert "by quarter" in page and "Q3 2024" in page and "rated 2 or lower" in page

@@ -10,6 +10,9 @@ from table_files import write
 
 A4_WIDTH = 703  # in CSS pixels, between the margins
 
+HIDDEN_SIDEWAYS = """
+    return [...document.querySelectorAll('.scroll')].filter((box) => box.scrollWidth > box.clientWidth).length
+"""
 CUT_OFF = """
     const boxes = [...document.querySelectorAll('.scroll')];
     const cells = [...document.querySelectorAll('td, th, figure')];
@@ -45,6 +48,7 @@ def test_every_page_prints_whole_fits_a_phone_and_has_a_dark_theme(run, tmp_path
             emulate(browser, scheme="dark")
             browser.open((tmp_path / page).as_uri(), 360)
             assert not browser.scrolls_sideways() and browser.errors() == [], page
+            assert page != "report.html" or browser.execute_script(HIDDEN_SIDEWAYS) == 0
             assert brightness(browser, "background-color") < 50 and brightness(browser, "color") > 200
             emulate(browser, "print", "dark")
             browser.open((tmp_path / page).as_uri(), A4_WIDTH)

@@ -31,6 +31,11 @@ def _identifier() -> Any:
     return identifier
 
 
+def release_identifier() -> None:
+    """Free the 80 MB that the identifier takes. It is loaded again when needed."""
+    _identifier.cache_clear()
+
+
 def _is_plainly_english(text: str) -> bool:
     """A quick test that settles most English texts without the identifier."""
     words = _WORD.findall(text[:_READ_CHARACTERS].lower())

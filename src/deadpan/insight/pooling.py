@@ -140,20 +140,25 @@ def _averaging_to(target: float, shares: Floats, rows: Counts) -> Floats:
 def standing_out(hits: Counts, rows: Counts) -> NDArray[np.int64]:
     """For each part, 1 if it clearly has more hits than the other parts together, -1 if fewer, and otherwise 0.
 
-    Fisher's exact test, with Benjamini and Hochberg's allowance for the number of parts.
+    An exact binomial test of the part's share of all hits, with Benjamini and Hochberg's allowance for many parts.
     """
-    from scipy.stats import false_discovery_control, hypergeom
+    from scipy.special import bdtr, bdtrc
 
     all_hits, all_rows = int(hits.sum()), int(rows.sum())
     tested = (rows > 0) & (rows < all_rows)
-    directions = np.zeros(len(rows), dtype=np.int64)
-    if not tested.any():
-        return directions
     hits, rows = hits[tested], rows[tested]
-    distinct, places = np.unique(np.column_stack([hits, rows]), axis=0, return_inverse=True)
-    by_chance = hypergeom(all_rows, all_hits, distinct[:, 1])
-    one_sided = np.minimum(by_chance.sf(distinct[:, 0] - 1), by_chance.cdf(distinct[:, 0]))
-    clear = false_discovery_control(np.clip(2 * one_sided, 0, 1)[places.ravel()]) <= _FALSE_DISCOVERIES
+    as_many, as_few = bdtrc(hits - 1, all_hits, rows / all_rows), bdtr(hits, all_hits, rows / all_rows)
+    clear = _discoveries(2 * np.minimum(as_many, as_few))
     own, others = hits / rows, (all_hits - hits) / (all_rows - rows)
-    directions[tested] = clear * ((own >= _LEAST_DIFFERENCE * others) * 1 - (others >= _LEAST_DIFFERENCE * own))
+    directions = np.zeros(len(tested), dtype=np.int64)
+    directions[tested] = np.select(
+        [clear & (own >= _LEAST_DIFFERENCE * others), clear & (others >= _LEAST_DIFFERENCE * own)], [1, -1]
+    )
     return directions
+
+
+def _discoveries(p_values: Floats) -> NDArray[np.bool_]:
+    """Benjamini and Hochberg's procedure. SciPy has it too, but importing scipy.stats takes 30 MB."""
+    ordered = np.sort(p_values)
+    passing = ordered[ordered * len(ordered) <= _FALSE_DISCOVERIES * np.arange(1, len(ordered) + 1)]
+    return p_values <= passing.max(initial=-1)

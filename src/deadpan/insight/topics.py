@@ -83,7 +83,7 @@ def find_topics(
         return None
 
     word_vectors = _whitened(encode(list(spellings.values())).astype(np.float64))
-    vectors = _reduced(_unit(holds @ word_vectors.astype(np.float32)), usable)
+    vectors = _reduced(_unit(np.array([word_vectors[words].sum(axis=0) for words in holds])), usable)
     wanted = min(round(np.sqrt(len(usable) / 3)), _MOST_TOPICS)
     centres = _spherical_k_means(vectors[usable], wanted)
     similarities = vectors @ centres.T

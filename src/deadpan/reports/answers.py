@@ -5,7 +5,7 @@ from typing import NamedTuple
 from deadpan.insight.topics import LEAST_TEXTS
 from deadpan.reports.findings import Findings, Grouping, Share, Timeline
 from deadpan.reports.shares import Method, Part
-from deadpan.reports.wording import counted, listed, percent, points
+from deadpan.reports.wording import counted, day_of, listed, percent, points
 
 _NAMED = 3  # topics or groups, in one sentence
 _USELESS_WIDTH = 0.25
@@ -80,8 +80,8 @@ def _is_it_rising(timeline: Timeline) -> str:
     periods, trend = timeline.periods, timeline.trend
     if trend is None:
         return "There is too little sarcasm, or too few dates, to tell."
-    first, last = periods.label(0), periods.label(-1)
-    span = f"Between {first} and {last}" if first != last else f"Within {first}"
+    first, last = (day_of(moment.astype("datetime64[D]").item()) for moment in timeline.span())
+    span = f"Between {first} and {last}" if first != last else f"During {first}"
     change, low, high = (points(difference, signed=True) for difference in (trend.change, trend.low, trend.high))
     size = f"{change} points, probably between {low} and {high}"
     if trend.direction:

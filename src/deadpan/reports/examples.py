@@ -11,6 +11,7 @@ _MARGIN = 200  # characters shown around the highlights of a long text
 _MOST_SHOWN = 600
 _CANDIDATES = 200
 _WORD = re.compile(r"[^\W\d_]+")
+_PHRASE_WORDS = 5
 _MOST_OVERLAP = 0.5  # the share of their words that two quoted texts may have in common
 
 
@@ -47,15 +48,23 @@ class Shortlist:
         return [example for _, example in sorted(self._kept.values(), key=lambda kept: (-kept[0], kept[1].row))]
 
 
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = _WORD.findall(text[:1000].lower())
+    return {tuple(words[start : start + _PHRASE_WORDS]) for start in range(len(words) - _PHRASE_WORDS + 1)}
+
+
 def varied(examples: Iterable[Example], count: int) -> list[Example]:
-    """The first `count` examples that don't repeat most of the words of an earlier one."""
+    """The first `count` examples that repeat neither a long phrase nor most of the words of an earlier one."""
     chosen: dict[frozenset[str], Example] = {}
+    phrases_used: set[tuple[str, ...]] = set()
     for example in examples:
         if len(chosen) == count:
             break
-        words = _words(example.text)
-        if all(len(words & other) < _MOST_OVERLAP * len(words | other) for other in chosen):
+        words, phrases = _words(example.text), _phrases(example.text)
+        repeats_words = any(len(words & other) >= _MOST_OVERLAP * len(words | other) for other in chosen)
+        if not repeats_words and phrases_used.isdisjoint(phrases):
             chosen[words] = example
+            phrases_used |= phrases
     return list(chosen.values())
 
 

@@ -52,6 +52,10 @@ class Timeline(NamedTuple):
     trend: Trend | None
     hours: Hours  # of each row
 
+    def span(self) -> tuple[np.datetime64, np.datetime64]:
+        """The first time and the last."""
+        return np.nanmin(self.hours), np.nanmax(self.hours)
+
 
 class Complaints(NamedTuple):
     """The rows that read as praise or neutral, but are complaints."""
@@ -154,7 +158,12 @@ def find(survey: Survey, record: Record, request: ReportRequest, detector: Detec
 
 def _rows_left_out(survey: Survey) -> list[str]:
     reasons = {"not scored, with a text that is blank or too long": survey.unscored, "not English": survey.foreign}
-    return [f"Left out as {reason}: {counted(rows, 'row')}." for reason, rows in reasons.items() if rows]
+    notes = [f"Left out as {reason}: {counted(rows, 'row')}." for reason, rows in reasons.items() if rows]
+    if survey.foreign and survey.language_was_spot_checked:
+        notes.append(
+            "In so large a file, unflagged rows are only spot-checked for language, so a few more may be foreign."
+        )
+    return notes
 
 
 def _second_opinion(record: Record) -> list[str]:

@@ -24,6 +24,7 @@ from deadpan.text.folding import folded
 _MOST_UNMATCHED = 0.1
 _MOST_SKIPPED = 0.1
 _FROM_A_PERSON = LabelOrigin("", undecided=False)
+_OPENING_LETTERS = 8
 
 
 class LabelledSample:
@@ -54,11 +55,16 @@ class LabelledSample:
         for index, text in enumerate(selection.texts(sheet)):
             if self._labels[index] is not None:
                 self._wanted[text_key(folded(text))].append(index)
+        self._openings = {key[:_OPENING_LETTERS] for key in self._wanted}
         self._places: dict[int, int | None] = {}
 
     def add(self, batch: Batch, texts: Sequence[str], rows_before: int, places: Mapping[int, int]) -> None:
         """Look for the sheet's rows in a batch of the scored file. `places` has the batch's counted rows."""
         for position, text in enumerate(texts):
+            # Most rows are ruled out by their first letters, which is far quicker than folding the whole text.
+            opening = text_key(folded(text[:30]))
+            if len(opening) > _OPENING_LETTERS and opening.isalnum() and opening[:_OPENING_LETTERS] not in self._openings:
+                continue
             candidates = self._wanted.get(text_key(folded(text)))
             if not candidates:
                 continue

@@ -15,6 +15,7 @@ from deadpan.reports.groups import SHOWN_GROUPS
 from deadpan.reports.rendering import render_page
 from deadpan.reports.request import ReportRequest
 from deadpan.reports.shares import LEAST_ROWS, Method, Part
+from deadpan.reports.wording import day_of
 from deadpan.scoring.record import Record
 from deadpan.stats.odds import clipped_logits, sigmoid
 
@@ -47,15 +48,16 @@ def _trend_line(timeline: Timeline | None) -> list[tuple[float, float]]:
         return []
     start, end = clipped_logits(np.array([timeline.trend.start, timeline.trend.end]))
     shares = sigmoid(np.linspace(start, end, _TREND_POINTS))
-    return list(zip(np.linspace(0, 1, _TREND_POINTS).tolist(), shares.tolist(), strict=True))
+    chart_start = np.datetime64(timeline.periods.starts[0], "h")
+    first, last = ((moment - chart_start) / (timeline.periods.end - chart_start) for moment in timeline.span())
+    return list(zip(np.linspace(first, last, _TREND_POINTS).tolist(), shares.tolist(), strict=True))
 
 
 def _facts_of(example: Example, findings: Findings) -> list[str]:
     """A quoted row's groups, date and rating."""
     facts = [grouping.groups[grouping.of_rows[example.place]].name for grouping in findings.groupings]
     if findings.timeline and not np.isnat(findings.timeline.hours[example.place]):
-        moment = findings.timeline.hours[example.place].item()
-        facts.append(f"{moment.day} {moment:%b} {moment.year}")
+        facts.append(day_of(findings.timeline.hours[example.place].item()))
     if findings.ratings and not np.isnan(findings.ratings.values[example.place]):
         facts.append(f"rated {findings.ratings.values[example.place]:g}")
     return facts

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deadpan.errors import DeadpanError, quoted
-from deadpan.reports.wording import counted
+from deadpan.reports.wording import counted, day_of
 from deadpan.tables.times import TimeColumn
 from deadpan.tables.values import to_text
 
@@ -40,6 +40,7 @@ class Periods(NamedTuple):
 
     unit: str
     starts: list[datetime]
+    end: np.datetime64  # of the last period
     of_rows: NDArray[np.int32]  # each row's index in `starts`, or -1
 
     def name(self, index: int) -> str:
@@ -53,7 +54,7 @@ class Periods(NamedTuple):
     def label(self, index: int) -> str:
         """As people write it: 25 Mar 2024 14:00, 25 Mar 2024, Mar 2024, Q1 2024 or 2024."""
         start = self.starts[index]
-        day = f"{start.day} {start:%b} {start.year}"
+        day = day_of(start)
         return {
             "hour": f"{day} {start:%H}:00",
             "month": f"{start:%b} {start.year}",
@@ -73,10 +74,10 @@ class DateColumn:
     def add(self, values: Sequence[object], rows: Sequence[int]) -> None:
         for value, row in zip(values, rows, strict=True):
             try:
-                self._times.add([value], [row])
+                self._times.add((value,), (row,))
             except DeadpanError as error:
                 self._unreadable.append((to_text(value), error))
-                self._times.add([None], [row])
+                self._times.add((None,), (row,))
                 if len(self._unreadable) > _MOST_UNREADABLE:
                     raise self._unreadable[0][1] from None
 
@@ -158,4 +159,5 @@ def by_period(hours: Hours, flagged: int, unit: str | None = None) -> Periods:
         )
     of_rows = np.full(len(hours), -1, dtype=np.int32)
     of_rows[known] = numbers - first
-    return Periods(unit, _starts(np.arange(first, last + 1), unit).tolist(), of_rows)
+    bounds = _starts(np.arange(first, last + 2), unit)
+    return Periods(unit, bounds[:-1].tolist(), bounds[-1], of_rows)

@@ -17,10 +17,11 @@ from deadpan.tables.table import Batch
 def read_numbers(values: list[object], column: str, rows_before: int) -> Floats:
     """NaN stands for an empty cell."""
     if set(map(type, values)) <= {str, float}:
-        with suppress(ValueError):  # the usual column of plain numbers is read at once
-            numbers = np.array(values, dtype=np.float64)
+        with suppress(ValueError):  # the usual column, of plain numbers and blanks, is read at once
+            blank = np.array([value == "" for value in values], dtype=bool)
+            numbers = np.array([value or 0 for value in values], dtype=np.float64)
             if np.isfinite(numbers).all():
-                return numbers
+                return np.where(blank, np.nan, numbers)
     return np.array([to_number(value, column, row) for row, value in enumerate(values, rows_before + 1)], np.float64)
 
 

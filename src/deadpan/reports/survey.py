@@ -1,14 +1,13 @@
 """One pass over a scored file, which keeps a few numbers for each row and the texts of only a few rows."""
 
 from array import array
-from collections import defaultdict
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from deadpan.errors import DeadpanError
-from deadpan.insight.language import is_foreign
+from deadpan.insight.language import is_foreign, release_identifier
 from deadpan.reports.examples import Example, Shortlist
 from deadpan.reports.follow_up import RowStore
 from deadpan.reports.groups import GroupColumn
@@ -30,8 +29,12 @@ from deadpan.text.inputs import own_words
 Measure = Literal["probability", "flag", "literal", "intended", "rating"]
 
 SAMPLE_ROWS = 3000
-_ALWAYS_CHECKED_ROWS = 50_000  # for their language. Beyond them, only batches that show foreign text are checked whole.
-_SPOT_CHECKS = 100
+# The arrays' types. Only probabilities need all their digits, to be compared with a threshold.
+_TYPE_CODES: dict[Measure, str] = {"probability": "d", "flag": "b", "literal": "f", "intended": "f", "rating": "f"}
+# Telling a row's language takes longer than all the rest. After this many rows, a batch is checked whole only if spot
+# checks find foreign text in it. Flagged rows are always checked.
+_ALWAYS_CHECKED_ROWS = 20_000
+_SPOT_CHECKS = 64
 _MOST_FOREIGN_IN_SPOT_CHECKS = 1
 
 
@@ -71,7 +74,8 @@ class Survey:
             self.labels = LabelColumn(columns, request.label_column, request.reading.sarcastic_label)
 
         self.rows = self.unscored = self.foreign = self.counted = 0
-        self._numbers: dict[Measure, array[float]] = defaultdict(lambda: array("d"))
+        self.language_was_spot_checked = False
+        self._numbers: dict[Measure, array[Any]] = {measure: array(code) for measure, code in _TYPE_CODES.items()}
         self.random_rows: Reservoir[Example] = Reservoir(SAMPLE_ROWS)
         self.random_flagged_rows: Reservoir[Example] = Reservoir(SAMPLE_ROWS)
         self.most_sarcastic = Shortlist()
@@ -82,7 +86,7 @@ class Survey:
 
     def numbers(self, measure: Measure) -> Floats:
         """A number for each counted row. NaN stands for an empty cell, or a sentiment that wasn't worked out."""
-        return np.frombuffer(self._numbers[measure])
+        return np.frombuffer(self._numbers[measure], dtype=_TYPE_CODES[measure])
 
     def add(self, batch: Batch) -> None:
         all_texts = self._selection.texts(batch)
@@ -106,7 +110,7 @@ class Survey:
             "rating": self._ratings(batch)[kept],
         }
         for measure, values in numbers.items():
-            self._numbers[measure].frombytes(values.tobytes())
+            self._numbers[measure].frombytes(values.astype(_TYPE_CODES[measure]).tobytes())
         for column, groups in self.groups.items():
             groups.add(of_kept(batch.column(column)))
         if self.dates and self._time_index is not None:
@@ -137,6 +141,8 @@ class Survey:
                 f"There is nothing to report: of {self.rows:,} rows, {self.unscored:,} weren't scored "
                 f"and {self.foreign:,} aren't English. Check that the right column was scored."
             )
+        if self.language_was_spot_checked:  # a file this large needs the memory
+            release_identifier()
         if self._samples_sentiment:
             self._add_sentiments_of_the_sample()
 
@@ -151,6 +157,7 @@ class Survey:
         if self.rows >= _ALWAYS_CHECKED_ROWS:
             spot_checks = indices[:: max(len(indices) // _SPOT_CHECKS, 1)]
             if sum(map(foreign, spot_checks)) <= _MOST_FOREIGN_IN_SPOT_CHECKS:
+                self.language_was_spot_checked = True
                 return [index for index in indices if not (flags[index] and foreign(index))]
         return [index for index in indices if not foreign(index)]
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import dist
+from math import dist, floor
 from typing import NamedTuple
 
 import numpy as np
@@ -37,13 +37,18 @@ def _outcomes(labels: Labels, probabilities: Floats, thresholds: Floats) -> list
     return [ThresholdChoice(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
 
 
+def _best_threshold(labels: Labels, probabilities: Floats) -> float:
+    """The threshold of highest F1, with as few decimals as give the same flags."""
+    best = max(_outcomes(labels, probabilities, np.unique(probabilities[labels])), key=lambda choice: choice.f1)
+    next_lower = probabilities[probabilities < best.threshold].max(initial=-1)
+    rounded_down = (floor(best.threshold * 10**decimals) / 10**decimals for decimals in range(2, 6))
+    return next((shorter for shorter in rounded_down if next_lower < shorter <= best.threshold), best.threshold)
+
+
 def threshold_choices(labels: Labels, probabilities: Floats, named: dict[str, float]) -> list[ThresholdChoice]:
     """Round thresholds that flag something, the one of best F1, and the `named` ones, in rising order."""
-    # Rounded down, so that the threshold as printed still flags the row that it came from.
-    candidates = np.unique(np.floor(probabilities[labels] * 1000) / 1000)
-    best = max(_outcomes(labels, probabilities, candidates), key=lambda choice: choice.f1)
     remarks = defaultdict(list)
-    for remark, threshold in (named | {"best F1": best.threshold}).items():
+    for remark, threshold in (named | {"best F1": _best_threshold(labels, probabilities)}).items():
         remarks[threshold].append(remark)
     choices = _outcomes(labels, probabilities, np.unique([*_ROUND_THRESHOLDS, *remarks]))
     return [

@@ -26,7 +26,7 @@ class Topic(NamedTuple):
         return ", ".join(self.words) or "other subjects"
 
 
-def _word_encoder(detector: Detector | None) -> Callable[[list[str]], NDArray[np.float32]]:
+def word_encoder(detector: Detector | None) -> Callable[[list[str]], NDArray[np.float32]]:
     """The detector's own encoder, or that of the default model if it has none that is quick."""
 
     def encode(words: list[str]) -> NDArray[np.float32]:
@@ -34,7 +34,7 @@ def _word_encoder(detector: Detector | None) -> Callable[[list[str]], NDArray[np
 
         runtime = detector and model_of(detector).scorer.runtime
         if not isinstance(runtime, EncoderRuntime):
-            return _word_encoder(load())(words)
+            return word_encoder(load())(words)
         return runtime.features(words, [""] * len(words))[:, : runtime.width]
 
     return encode
@@ -49,7 +49,7 @@ def topics_of(
         whole = [example.text for example in examples]
         return own_words(whole) if strip_quotes else whole
 
-    found = find_topics(texts(flagged), texts(background), _word_encoder(detector)) if flagged else None
+    found = find_topics(texts(flagged), texts(background), word_encoder(detector)) if flagged else None
     if not found:
         return []
     # A good example is both typical of its topic and surely sarcastic.

@@ -1,6 +1,7 @@
-"""How the pages spell numbers and lists."""
+"""How the pages spell numbers, dates and lists."""
 
 from collections.abc import Sequence
+from datetime import date
 
 
 def percent(share: float) -> str:
@@ -18,6 +19,11 @@ def points(difference: float, signed: bool = False) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def day_of(moment: date) -> str:
+    """Such as 25 Mar 2024."""
+    return f"{moment.day} {moment:%b} {moment.year}"
 
 
 def listed(items: Sequence[str]) -> str:
