@@ -40,7 +40,7 @@ def _how_much(share: Share) -> str:
         return f"By {share.labels:,} labels, sarcasm is rare or absent: at most {high} of the {rows}. {flagged}"
     if share.labels:
         return f"About {estimate} of the {rows} are sarcastic ({low} to {high}), by {share.labels:,} labels. {flagged}"
-    if not share.flagged:
+    if not share.flagged and not share.estimate.share:
         return f"The detector flagged none of the {rows}. It misses some sarcasm, so there could be up to {high}."
     if share.estimate.high - share.estimate.low > _USELESS_WIDTH:
         return (

@@ -63,7 +63,8 @@ class LabelledSample:
         for position, text in enumerate(texts):
             # Most rows are ruled out by their first letters, which is far quicker than folding the whole text.
             opening = text_key(folded(text[:30]))
-            if len(opening) > _OPENING_LETTERS and opening.isalnum() and opening[:_OPENING_LETTERS] not in self._openings:
+            has_letters = len(opening) > _OPENING_LETTERS and opening.isalnum()
+            if has_letters and opening[:_OPENING_LETTERS] not in self._openings:
                 continue
             candidates = self._wanted.get(text_key(folded(text)))
             if not candidates:
