@@ -157,6 +157,12 @@ def test_the_sheet_header_and_column_are_corrected_from_lists(page, tmp_path):
     page.shown("#status", "flagged 0")
     page.choose("header_row", "Row 2")
     page.until(lambda: page.texts("#preview th") == ["February was fine.", TAGGED[0]])
+    page.choose("header_row", "No header")
+    page.until(lambda: page.texts("#preview th") == ["1", "2"])
+    page.choose("text_column", "2")
+    page.shown("#file-summary", "The text is in “2”")
+    assert score(page) == "Done: scored 3 of 3 rows, and flagged 2 as sarcastic."
+    assert "3 rows" in saved(page, "#save-report", tmp_path, "*-report.html")
 
 
 def test_a_file_chosen_again_is_read_again_with_fresh_options(page, tmp_path):

@@ -67,6 +67,22 @@ def test_options_given_with_the_file_and_the_job_serve_the_report(client):
     assert "Café" in client.get(path).text and "Café" not in client.post(path, json={}).text
 
 
+def test_the_report_reads_escaped_texts_as_they_were_scored_and_shows_no_path(client):
+    texts = [f"@shop {SARCASM} {number} /s" for number in range(50)]
+    key = upload(client, "a.txt", "\n".join(texts).encode()).json()["key"]
+    score(client, key)
+    assert "'@shop" in client.get(f"/page/files/{key}/result").text
+    report = client.post(f"/page/files/{key}/report", json={"labels": [None, *[True, False] * 20]}).text
+    assert "@shop" in report and "&#39;@shop" not in report and "score differently" not in report
+    assert "deadpan-" not in report
+
+
+def test_done_tells_of_short_rows_by_the_users_name_for_the_file(client):
+    key = upload(client, "mine.csv", f"text,id\n{PLAIN},1\n{PLAIN}\n{PLAIN},3\n".encode()).json()["key"]
+    [warning] = score(client, key)["warnings"]
+    assert "first at line 3 of mine.csv." in warning
+
+
 def test_a_file_with_too_many_rows_is_refused_before_any_is_scored(client, monkeypatch):
     monkeypatch.setattr(scoring, "MAX_ROWS", 2)
     monkeypatch.setattr(deadpan.Detector, "predict", None)

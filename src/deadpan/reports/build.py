@@ -54,7 +54,8 @@ def build_report(
     A record that was guessed, and not read from beside the file, is refused unless the detector bears it out.
     """
     with ExitStack() as stack:
-        table, _ = stack.enter_context(open_table(path, replace(request.reading, text_columns=record.text_columns)))
+        reading = replace(request.reading, text_columns=record.text_columns, escaped_formulas=record.escaped_formulas)
+        table, _ = stack.enter_context(open_table(path, reading))
         store = (
             RowStore(table.columns, stack.enter_context(tempfile.TemporaryFile())) if request.follow_up_path else None
         )

@@ -135,6 +135,7 @@ def score_job(detector: Detector, job: Job, request: Request, listener: Listener
         write_table(job.target, output_format, output, request.escape_formulas)
         if record_file:
             record.output_sha256 = _sha256(job.target)
+            record.escaped_formulas = request.escape_formulas
             record_file.write(encode_record(record))
     return record
 

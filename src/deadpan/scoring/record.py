@@ -62,6 +62,7 @@ class Record(Counts, kw_only=True):
     second_opinion: SecondOpinion | None = None
     fingerprint: dict[str, str] | None = None  # of the inputs, the model and the options
     output_sha256: str | None = None
+    escaped_formulas: bool = False
 
 
 def known_errors(detector: Detector) -> KnownErrors:

@@ -39,7 +39,7 @@ def open_table(path: str, options: ReadOptions) -> Iterator[tuple[Table, str]]:
             table.byte_order_mark = source.needs_byte_order_mark
             if table.header_row:  # as in a delimited file or a workbook
                 _set_aside_extra_header_rows(table)
-                if is_labelling_sheet(table.columns):
+                if is_labelling_sheet(table.columns) or (options.escaped_formulas and format in ("csv", "tsv")):
                     table.batches = map(_unescaped, table.batches)
             yield table, format
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:

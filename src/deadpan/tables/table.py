@@ -34,6 +34,7 @@ class ReadOptions:
     no_header: bool = False  # then the columns are named 1, 2, ...
     records: str | None = None  # the dotted path to the rows of a JSON document
     sarcastic_label: str | None = None  # for labelled rows
+    escaped_formulas: bool = False  # as a scored file's record may say. Then the ' before each is taken off
 
     def __post_init__(self) -> None:
         if self.no_header and self.header_row:

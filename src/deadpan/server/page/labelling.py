@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from deadpan.sampling import AT_RANDOM, DRAWN, SOURCE_ROW, Drawn, draw_at_random
+from deadpan.sampling import AT_RANDOM, DRAWN, SOURCE_ROW, Drawn, draw_at_random, write_rows
 from deadpan.server.page.choices import SAMPLE_ROWS, ScoringChoices
 from deadpan.tables.reading import open_table
 from deadpan.tables.selection import select_texts
-from deadpan.tables.table import Extended, Output, Table
-from deadpan.tables.writing import write_table
 
 _SPELLINGS = {True: "yes", False: "no", None: None}
 
@@ -27,6 +25,4 @@ def write_labels(path: Path, sample: Sequence[Drawn], labels: Sequence[bool | No
         [drawn.row, AT_RANDOM, drawn.context, drawn.text, _SPELLINGS[label]]
         for drawn, label in zip(sample, labels, strict=False)
     )
-    table = Table([SOURCE_ROW, DRAWN, "context", "text", "label"]).fill(rows)
-    output = Output(table, [], (Extended(batch, []) for batch in table.batches))
-    write_table(str(path), path.suffix.removeprefix("."), output, escape_formulas=True)
+    write_rows(str(path), path.suffix.removeprefix("."), [SOURCE_ROW, DRAWN, "context", "text", "label"], rows)

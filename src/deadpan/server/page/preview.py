@@ -11,6 +11,7 @@ from deadpan.tables.reading import open_table
 from deadpan.tables.selection import select_texts
 
 _ROWS = 5
+_SPREADSHEETS = ("csv", "tsv", "xlsx")  # whose rows are numbered as Excel shows them
 
 
 def preview(upload: Upload, choices: ReadingChoices) -> dict[str, Any]:
@@ -25,6 +26,8 @@ def preview(upload: Upload, choices: ReadingChoices) -> dict[str, Any]:
                 "sheet": table.sheet,
                 "sheets": table.sheets,
                 "header_row": table.header_row,
+                "records": table.records_path,
+                "rows_above_data": 1 + len(table.extra_header_rows) if result_format(format) in _SPREADSHEETS else 0,
                 "title_rows": table.title_rows,
                 "columns": table.columns,
             }
@@ -41,4 +44,6 @@ def preview(upload: Upload, choices: ReadingChoices) -> dict[str, Any]:
         shown["problem"] = upload.problem(error)
         if error.option == "sheet":
             shown["sheets"] = error.choices
+        if error.option == "records":
+            shown["record_paths"] = error.choices
     return shown

@@ -14,7 +14,7 @@ _REMEDIES = {
     "header_row": "Choose the “Header”.",
     "no_header": "Choose the “Header”.",
     "literal_quotes": "If quotes in this file enclose nothing, tick “Quotes are part of the text”.",
-    "records": "Say where the rows are under “Path to the rows”.",
+    "records": "Choose the “Path to the rows”. A full stop alone makes the whole document one row.",
     "text_column": "Choose the “Text column”.",
     "context_column": "Choose another “Context column”.",
     "prefix": "Set the new columns apart with a “Prefix”, such as new_.",
@@ -27,7 +27,7 @@ _REMEDIES = {
     "sentiment_column": "Choose another column under “Your own sentiment”.",
     "sentiment_range": "Choose its “Scale”.",
 }
-_NO_TABLE = "is not a table that Deadpan reads. It reads CSV, TSV, Excel, JSON, Parquet and plain text."
+_NO_TABLE = "is not a table that Deadpan reads. It reads CSV, TSV, Excel, ODS, JSON, Parquet and plain text."
 
 # A value in quotes is the user's own, whatever it holds.
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?!\w)"""

@@ -34,9 +34,10 @@ function previewTable({ columns, rows, text_column: textColumn }) {
   return create("table", create("thead", line("th", columns)), create("tbody", ...rows.map((row) => line("td", row))));
 }
 
-function summary({ sheet, title_rows: titleRows, text_column: textColumn, columns }) {
+function summary({ sheet, records, title_rows: titleRows, text_column: textColumn, columns }) {
   const sentences = [];
   if (sheet) sentences.push(`This is the start of the sheet “${sheet}”.`);
+  else if (records) sentences.push(`These are the first rows under “${records}”.`);
   else if (columns.length) sentences.push("These are its first rows.");
   if (titleRows) sentences.push(`${counted(titleRows, "title row")} above the header will be skipped.`);
   if (textColumn) sentences.push(`The text is in “${textColumn}”. If anything is wrong, correct it below.`);
@@ -53,6 +54,7 @@ function showPreview(shown) {
   if (shown.sheets.length) remember({ sheets: shown.sheets });
   setOptions(sheet, [...(shown.sheet ? [] : [["", "Choose"]]), ...named(upload.sheets)]);
   setOptions(textColumn, [...(shown.text_column ? [] : [["", "Choose"]]), ...named(shown.columns)]);
+  if (shown.record_paths) element("record-paths").replaceChildren(...shown.record_paths.map((path) => new Option(path)));
   fillForm(form, { ...upload.reading, sheet: shown.sheet ?? upload.reading.sheet, text_column: shown.text_column });
   sheet.closest("label").hidden = !upload.sheets.length;
   header.closest("label").hidden = ["json", "jsonl", "parquet", "txt"].includes(shown.format);
@@ -87,6 +89,7 @@ export function closeFile() {
   latest.abort();
   forgetUpload();
   form.hidden = true;
+  element("record-paths").replaceChildren();
   element("file-summary").textContent = "";
   for (const reset of document.querySelectorAll("form[autocomplete=off]")) reset.reset();
   for (const details of document.querySelectorAll("details")) details.open = false;

@@ -23,8 +23,7 @@ function rowItem(row) {
   const facts = [];
   if (row.probability !== null) facts.push(`${percent(row.probability)} chance of sarcasm`);
   if (row.literal) facts.push(row.literal === row.intended ? row.literal : `reads as ${row.literal}, meant as ${row.intended}`);
-  const headerRows = [".csv", ".tsv", ".xlsx"].includes(preview.ending) ? 1 : 0; // as Excel numbers the scored file
-  facts.push(`row ${formatted(row.number + headerRows)}`);
+  facts.push(`row ${formatted(row.number + preview.rows_above_data)}`);
   if (row.cell !== null) facts.push(`${form.elements.column.selectedOptions[0].text}: ${row.cell}`);
   const text = create("blockquote", row.text.trim() ? row.text : create("i", "No text"));
   text.dir = "auto";
