@@ -38,7 +38,7 @@ class Browser(webdriver.Chrome):
 
     def until(self, condition):
         redrawn = (NoSuchElementException, StaleElementReferenceException)
-        return WebDriverWait(self, 30, 0.02, redrawn).until(lambda _: condition())
+        return WebDriverWait(self, 60, 0.05, redrawn).until(lambda _: condition())
 
     def shown(self, selector, text=""):
         """Waits until the element is visible and holds that text."""

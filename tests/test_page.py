@@ -53,7 +53,8 @@ def score(page):
 
 def saved(page, button, folder, pattern):
     page.shown(button).click()
-    [path] = page.until(lambda: list(folder.glob(pattern)))
+    # Chromium reserves the name with an empty file, and replaces it when the download ends.
+    [path] = page.until(lambda: [path for path in folder.glob(pattern) if path.stat().st_size])
     content = path.read_text("utf-8-sig")
     path.unlink()
     return content
@@ -127,6 +128,7 @@ def test_from_a_dropped_file_to_a_report_with_labels_on_a_phone(page, url, tmp_p
     page.switch_to.window(page.until(lambda: set(page.window_handles) - {tab}).pop())
     try:
         assert f"{MARKUP}.csv" in page.shown("h1").text and not page.texts("img")
+        page.until(lambda: page.execute_script("return document.readyState") == "complete")
         report = page.find("body").text
         assert re.search(r"\b33 (\w+ )?label", report) and "north" in report
         assert page.find("main").value_of_css_property("max-width") != "none"  # its styles apply
