@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,9 +10,16 @@ from table_files import read, write
 MARKUP = '<img src=x onerror="document.title=1">'
 
 
+@pytest.fixture(scope="module")
+def scored_once(tmp_path_factory):
+    return tmp_path_factory.mktemp("scored")
+
+
 @pytest.fixture
-def scored(run, tmp_path):
-    run("predict", export(tmp_path / "in.csv"), "-o", "scored.csv", "--sentiment")
+def scored(run, tmp_path, scored_once):
+    if not (scored_once / "scored.csv").exists():
+        run("predict", export(scored_once / "in.csv"), "-o", scored_once / "scored.csv", "--sentiment")
+    shutil.copytree(scored_once, tmp_path, dirs_exist_ok=True)
     return "scored.csv"
 
 
@@ -22,7 +30,7 @@ def label(path):
 
 @pytest.mark.parametrize("kind", ["csv", "jsonl", "parquet", "xlsx"])
 def test_a_full_report(run, tmp_path, kind):
-    run("predict", export(tmp_path / "in.csv"), "-o", f"scored.{kind}")
+    run("predict", export(tmp_path / "in.csv"), "-o", f"scored.{kind}", "--sentiment")
     flags = ["--by", "region", "--time-column", "date", "--rating-column", "stars"]
     found = figures(run, f"scored.{kind}", *flags, "--follow-up", f"calls.{kind}")
     north, south = found["groups"]["Region"]

@@ -18,10 +18,11 @@ def check_page_target(target: str) -> None:
         raise DeadpanError(f"A report is an HTML page. Give it a name that ends in .html, not {target!r}.")
 
 
-def write_page(target: str, html: bytes) -> None:
+def write_page(target: str, content: bytes) -> None:
+    """Write a page, or its figures, whole or not at all. The target "-" is standard output."""
     if target == STANDARD_STREAM:
-        sys.stdout.buffer.write(html)
+        sys.stdout.buffer.write(content)
         return
     with replace_on_success(Path(target)) as file:
-        file.write(html)
+        file.write(content)
     tell(f"Wrote {target}.")

@@ -1,11 +1,10 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from msgspec.structs import replace
 from typer import Argument, Option
 
-from deadpan.atomic import check_writable, replace_on_success
+from deadpan.atomic import check_writable
 from deadpan.cli import options
 from deadpan.cli.console import counted, progress_bar, tell
 from deadpan.cli.pages import check_page_target, write_page
@@ -113,7 +112,7 @@ def report(
     if follow_up:
         tell(f"Wrote {counted(findings.complaints.rows, 'row')} to {follow_up}.")
     if json_path:
-        _write_json(json_path, as_json(findings))
+        write_page(json_path, as_json(findings))
     write_page(target, html)
 
 
@@ -129,15 +128,6 @@ def _check_outputs(page: str, json_path: str | None, follow_up: str | None, inpu
         taken.add(Path(path).resolve())
         if path != STANDARD_STREAM:
             check_writable(Path(path))
-
-
-def _write_json(path: str, content: bytes) -> None:
-    if path == STANDARD_STREAM:
-        sys.stdout.buffer.write(content)
-        return
-    with replace_on_success(Path(path)) as file:
-        file.write(content)
-    tell(f"Wrote {path}.")
 
 
 def _scorer_of(record: Record, model: str | None, threads: int | None) -> Detector | None:

@@ -56,9 +56,7 @@ def build_report(
     with ExitStack() as stack:
         reading = replace(request.reading, text_columns=record.text_columns, escaped_formulas=record.escaped_formulas)
         table, _ = stack.enter_context(open_table(path, reading))
-        store = (
-            RowStore(table.columns, stack.enter_context(tempfile.TemporaryFile())) if request.follow_up_path else None
-        )
+        store = RowStore(table, stack.enter_context(tempfile.TemporaryFile())) if request.follow_up_path else None
         survey = Survey(table, record, request, SentimentReader(detector, record), store)
         for batch in table.batches:
             survey.add(batch)

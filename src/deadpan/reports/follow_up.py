@@ -16,8 +16,8 @@ from deadpan.tables.writing import write_table
 class RowStore:
     """Rows kept in a temporary file, since they can be a large part of a million."""
 
-    def __init__(self, columns: list[str], file: IO[bytes]) -> None:
-        self._columns = columns
+    def __init__(self, source: Table, file: IO[bytes]) -> None:
+        self._source = source
         self._file = file
         self._places = array("q")
         self._offsets = array("q")
@@ -30,7 +30,9 @@ class RowStore:
 
     def write(self, path: str, places: NDArray[np.intp]) -> None:
         """Write the rows at these places as a table, in this order."""
-        table = Table(self._columns).fill(self._rows(places))
+        source = self._source
+        table = Table(source.columns, nested_fields=source.nested_fields, byte_order_mark=source.byte_order_mark)
+        table.fill(self._rows(places))
         output = Output(table, [], (Extended(batch, []) for batch in table.batches))
         # The list is made to be opened in a spreadsheet, so formulas are always escaped.
         write_table(path, choose_format(path, None, "--follow-up"), output, escape_formulas=True)
