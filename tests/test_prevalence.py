@@ -61,6 +61,10 @@ def test_extreme_counts_give_an_interval(flags, recall, method):
     assert flags.flagged or share == 0
 
 
+def test_more_flags_than_the_known_recall_allows_leave_every_share_possible():
+    assert from_error_rates([Errors(Rate(50, 100), Rate(10, 1000))], Rate(990, 1000)).estimate == (0.99, 0, 1)
+
+
 def test_the_interval_from_similar_sets_covers_a_new_source():
     rng = np.random.default_rng(0)
 

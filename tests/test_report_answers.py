@@ -117,7 +117,7 @@ def test_groups_that_stand_out_are_shown_among_500_under_names_that_differ(run):
 
 def test_a_small_group_says_too_few_rows(run):
     figures(run, with_scores([{"shop": "Kiosk"}] + [{"shop": "Mall"}] * 60), "--by", "shop")
-    assert "Kiosk 1 0 too few rows" in words() and "flagged none of the 61 rows" in words()
+    assert "Kiosk 1 0 too few rows" in words() and "Of 61 rows, the detector flagged none" in words()
 
 
 def numbered_rows(count=200):

@@ -146,7 +146,8 @@ def from_error_rates(sets: Sequence[Errors], flags: Rate, spread: float = UNFAMI
     flag_shares = _flag_shares(flags, rng)
     misfit = np.maximum(false_alarms - flag_shares, flag_shares - recalls)
     kept = (misfit <= max(0, np.sort(misfit)[_LEAST_DRAWS])) & (recalls > false_alarms)
-    if not kept.any():  # flags that tell nothing leave every share possible
+    # Flags that tell nothing, or that are more than any measured recall could give, leave every share possible.
+    if not kept.any() or (flag_shares > recalls).all():
         return Correction(Estimate(flags.flagged / flags.rows, 0.0, 1.0), rng.random(_DRAWS), np.zeros(_DRAWS))
     recalls, false_alarms, flag_shares = recalls[kept], false_alarms[kept], flag_shares[kept]
     shares = np.clip((flag_shares - false_alarms) / (recalls - false_alarms), 0, 1)

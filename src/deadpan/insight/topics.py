@@ -53,7 +53,8 @@ def _is_praise(word: str) -> bool:
 
 def _content_words(text: str) -> dict[str, str]:
     """The words that can tell a subject, by their stems. Praise is left out, since all sarcasm has it."""
-    text = normalise(text[:_READ_CHARACTERS]).text.replace(USER, " ").replace(LINK, " ").lower()
+    opening = text if len(text) <= _READ_CHARACTERS else text[:_READ_CHARACTERS].rsplit(" ", 1)[0]
+    text = normalise(opening).text.replace(USER, " ").replace(LINK, " ").lower()
     words = [word.removesuffix("'s") for word in _WORD.findall(text)]
     kept = [word for word in words if 2 < len(word) < 25 and "'" not in word and word not in _stop_words()]
     return {_stem(word): word for word in kept}

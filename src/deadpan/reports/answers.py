@@ -41,7 +41,7 @@ def _how_much(share: Share) -> str:
     if share.labels:
         return f"About {estimate} of the {rows} are sarcastic ({low} to {high}), by {share.labels:,} labels. {flagged}"
     if not share.flagged and not share.estimate.share:
-        return f"The detector flagged none of the {rows}. It misses some sarcasm, so there could be up to {high}."
+        return f"Of {rows}, the detector flagged none. It misses some sarcasm, so there could be up to {high}."
     if share.estimate.high - share.estimate.low > _USELESS_WIDTH:
         return (
             f"The detector flagged {share.flagged:,} of the {rows} ({percent(share.flagged / share.rows)}). "
@@ -79,7 +79,7 @@ def _what_about(findings: Findings) -> str:
 def _is_it_rising(timeline: Timeline) -> str:
     periods, trend = timeline.periods, timeline.trend
     if trend is None:
-        return "There is too little sarcasm, or too few dates, to tell."
+        return "There are too few dates, sarcastic rows or sincere rows to tell."
     first, last = (day_of(moment.astype("datetime64[D]").item()) for moment in timeline.span())
     span = f"Between {first} and {last}" if first != last else f"During {first}"
     change, low, high = (points(difference, signed=True) for difference in (trend.change, trend.low, trend.high))
