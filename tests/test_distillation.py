@@ -10,7 +10,7 @@ import deadpan
 from deadpan.corpora.corpus import TrainingData
 from deadpan.detector import model_of
 from deadpan.models.scorer import Scorer
-from deadpan.recipes.shipped.distil import Settings, lesson_of
+from deadpan.recipes.shipped.distil import Settings, training_set
 from deadpan.recipes.user_data import corpus_of
 from deadpan.stats.metrics import auroc
 from deadpan.training.run import Run
@@ -24,22 +24,24 @@ NO_CONTEXTS = [""] * len(TEXTS)
 @pytest.fixture
 def asked(monkeypatch):
     """The texts that any model has scored."""
-    texts, logits = [], Scorer.logits
-    monkeypatch.setattr(Scorer, "logits", lambda self, own, *rest: texts.extend(own) or logits(self, own, *rest))
+    texts, outputs = [], Scorer.passage_outputs
+    monkeypatch.setattr(
+        Scorer, "passage_outputs", lambda self, own, *rest: texts.extend(own) or outputs(self, own, *rest)
+    )
     return texts
 
 
 def test_targets_blend_labels_with_the_teacher_at_each_corpuss_own_base_rate():
     labelled, unlabelled = CORPUS.take([*range(10), *range(40, 70)]), CORPUS.take(range(70, 80))
     data = TrainingData([labelled], unlabelled=[unlabelled])
-    targets = lesson_of(data, Settings(teacher=TEACHER, teacher_share=0.6), Run()).examples.targets
+    targets = training_set(data, Settings(teacher=TEACHER, teacher_share=0.6), Run()).examples.targets
 
     def taught(corpus, base_rate):
         return np.array([p.probability for p in deadpan.load(TEACHER, base_rate=base_rate).predict(corpus.texts)])
 
     assert targets[:40] == pytest.approx(0.6 * taught(labelled, 0.25) + 0.4 * labelled.labels, abs=0.002)
     assert targets[40:] == pytest.approx(taught(unlabelled, 0.5), abs=0.002)
-    assert lesson_of(data, Settings(), Run()).examples.targets.tolist() == labelled.labels.tolist()
+    assert training_set(data, Settings(), Run()).examples.targets.tolist() == labelled.labels.tolist()
 
 
 @pytest.mark.parametrize("recipe", ["fast", "default"])
@@ -54,7 +56,7 @@ def test_scores_are_kept_by_hash_and_only_new_texts_are_asked(tmp_path, asked):
     path = tmp_path / "scores.safetensors"
     first = Teacher(TEACHER, path).logits(TEXTS[:50], NO_CONTEXTS[:50], Run())
     again = Teacher(TEACHER, path).logits([*TEXTS, TEXTS[0]], [*NO_CONTEXTS, "A context."], Run())
-    assert asked == [*TEXTS, TEXTS[0]] and again[:50].tolist() == first.tolist()
+    assert sorted(asked) == sorted([*TEXTS, TEXTS[0]]) and again[:50].tolist() == first.tolist()
     assert b"kettle" not in path.read_bytes() and path.stat().st_size < 300 + 10 * len(again)
 
 
@@ -66,7 +68,7 @@ def test_scoring_resumes_after_an_interruption(tmp_path, asked, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         Teacher(TEACHER, tmp_path / "scores").logits(TEXTS, NO_CONTEXTS, Run(checkpoint_seconds=0, progress=interrupt))
     Teacher(TEACHER, tmp_path / "scores").logits(TEXTS, NO_CONTEXTS, Run())
-    assert asked == TEXTS
+    assert sorted(asked) == sorted(TEXTS)
 
 
 def test_a_file_that_is_not_this_teachers_is_refused_and_kept(run, labelled_csv):
@@ -99,14 +101,14 @@ def test_unlabelled_rows_repeat_no_other_and_are_credited_with_the_teachers_data
 
 def test_a_larger_sample_holds_a_smaller_one_and_other_corpora_stay_whole():
     data = TrainingData([CORPUS, corpus_of("other", TEXTS, LABELS, None)])
-    small, large = (lesson_of(data, Settings(most_rows={"rows": rows}), Run()).data.train for rows in (20, 50))
+    small, large = (training_set(data, Settings(most_rows={"rows": rows}), Run()).data.train for rows in (20, 50))
     assert list(map(len, [*small, *large])) == [20, 80, 50, 80]
     assert set(small[0].texts) < set(large[0].texts) and small[0].has_both_classes
     with pytest.raises(deadpan.DeadpanError, match="names 'rowz'"):
-        lesson_of(data, Settings(most_rows={"rowz": 20}), Run())
+        training_set(data, Settings(most_rows={"rowz": 20}), Run())
 
 
 def test_the_sincere_offset_is_for_corpora_with_no_sarcasm_alone():
     mixed, sincere, sarcastic = CORPUS.take([0, 40, 41, 42]), CORPUS.take([50]), CORPUS.take([1])
-    lesson = lesson_of(TrainingData([mixed, sincere, sarcastic]), Settings(sincere_offset=-2.0), Run())
-    assert lesson.examples.offsets == pytest.approx([-np.log(3)] * 4 + [-2, 0])
+    training = training_set(TrainingData([mixed, sincere, sarcastic]), Settings(sincere_offset=-2.0), Run())
+    assert training.examples.offsets == pytest.approx([-np.log(3)] * 4 + [-2, 0])

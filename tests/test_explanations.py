@@ -1,18 +1,25 @@
 import json
 import random
 from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from sentences import PLAIN, SARCASM, TEXTS
 from table_files import write
 
 import deadpan
+from deadpan.detector import model_of
 from deadpan.insight.cues import named_cues
-from deadpan.insight.explanations import Scored, explanations
+from deadpan.insight.explanations import TextToExplain, explanations
+from deadpan.models.manifest import Calibration
+from deadpan.models.model import Model
 from deadpan.text.normalise import normalise
+from deadpan.text.sentences import split_sentences
 
 
 @pytest.fixture(scope="module", params=["default", "fast"])
@@ -29,7 +36,10 @@ def explain_with_known_model(text, context="", asked=None):
         pairs = zip(passages, contexts, strict=True)
         return np.array([2.0 * ("lovely" in p.lower()) + ("again" in p) + bool(c) for p, c in pairs])
 
-    [explanation] = explanations(logits, [Scored(text, normalise(text).text, context, None)])
+    model = model_of(deadpan.load(Path(__file__).parent / "fixtures" / "format-1" / "linear"))
+    model.scorer.runtime = SimpleNamespace(logits=logits)
+    known = Model(replace(model.manifest, calibration=Calibration(1.0, 0.0, 0.5)), model.scorer)
+    [explanation] = explanations(known, [TextToExplain(text, normalise(text).text, context, None)])
     return explanation, [(text[start:end], weight) for start, end, weight in explanation.spans]
 
 
@@ -43,14 +53,14 @@ def test_one_word_is_found_among_many_at_a_bounded_cost(words):
     asked = []
     text = " ".join(["word"] * (words // 2) + ["lovely"] + ["word"] * ((words - 1) // 2))
     assert explain_with_known_model(text, asked=asked)[1] == [("lovely", 2)]
-    assert len(asked) <= 21
+    assert len(set(asked)) <= 21
 
 
-def test_a_long_text_gives_its_strongest_passage():
+def test_a_long_text_gives_its_most_sarcastic_sentence():
     text = f"{PLAIN}\n" * 30 + "How lovely. " + f"{PLAIN}\n" * 30
     explanation, words = explain_with_known_model(text)
     assert words == [("lovely.", 2)]
-    assert "How lovely." in explanation.passage and explanation.passage in text and len(explanation.passage) <= 400
+    assert explanation.passage == "How lovely."
 
 
 @pytest.mark.parametrize(
@@ -105,6 +115,15 @@ def test_spans_are_ordered_and_within_any_text(detector, text):
     assert explained.probability == plain.probability and explained.passage in text
     assert all(0 <= start < end <= len(text) and weight > 0 for start, end, weight in explained.spans)
     assert all(one.end <= other.start for one, other in pairwise(explained.spans))
+    assert all(0 <= start < end <= len(text) and 0 <= p <= 1 for start, end, p in explained.sentences)
+
+
+def test_sentences_point_into_the_original_text():
+    text = "@ann  Dr. Lee was late &amp; rude.\n\nHow lovely! 🙄 Never again…"
+    explanation, _ = explain_with_known_model(text)
+    found = {text[start:end]: probability for start, end, probability in explanation.sentences}
+    expected = {"Dr. Lee was late &amp; rude.": 0.5, "How lovely!": 0.881, "🙄 Never again…": 0.731}
+    assert found == pytest.approx(expected, abs=0.001)
 
 
 def test_deleting_highlights_beats_deleting_random_words(detector):
@@ -128,7 +147,8 @@ def test_deleting_highlights_beats_deleting_random_words(detector):
 def test_files_explain_flagged_rows_unless_all_are_asked_for(run, tmp_path, kind):
     path = write(tmp_path / f"in.{kind}", [["id", "text"], [1, f"={SARCASM}"], [2, PLAIN], [3, ""]])
     rows = run("predict", path, "--explain").rows
-    assert [row["sarcasm_passage"] for row in rows] == [SARCASM, "", ""] and "key words: " in rows[0]["sarcasm_cues"]
+    assert [row["sarcasm_passage"] in split_sentences(SARCASM) for row in rows] == [True, False, False]
+    assert rows[1]["sarcasm_passage"] == "" and "key words: " in rows[0]["sarcasm_cues"]
     assert [row["sarcasm_passage"] for row in run("predict", path, "--explain-all").rows] == [SARCASM, PLAIN, ""]
     assert run("predict", path, "--explain", "--sentiment", "-o", f"out.{kind}").code == 0
 

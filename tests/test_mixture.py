@@ -1,3 +1,4 @@
+import gzip
 import json
 from pathlib import Path
 
@@ -6,7 +7,9 @@ from sentences import LABELS, TEXTS
 from table_files import write
 
 from deadpan import DeadpanError
-from deadpan.corpora.mixture import Mixture, Part, load_mixture
+from deadpan.corpora.mixture import load_mixture
+from deadpan.corpora.part_reading import text_hash
+from deadpan.corpora.parts import Mixture, Part, Splice
 from deadpan.models.folder import find_model
 from deadpan.recipes.config import read_config
 from deadpan.recipes.registry import find_recipe
@@ -64,3 +67,61 @@ def test_shipped_models_match_their_configurations(name):
     names = dict.fromkeys(corpus["name"] for corpus in manifest["data"])  # a teacher's corpora follow a model's own
     unlabelled = mixture.unlabelled if config.settings.get("teacher") else []
     assert list(names) == [part.name for part in [*mixture.train, *unlabelled]]
+
+
+def marked(corpus):
+    return {
+        text: (own.share, [text[start:end] for start, end in own.spans])
+        for text, own in zip(corpus.texts, corpus.annotations, strict=True)
+    }
+
+
+def test_labels_and_sentences_kept_by_hash_reach_their_texts(tmp_path):
+    texts = ["@shop  It broke &amp; leaked. How lovely.", "It came late. I want a refund.", "Nobody read this."]
+    (tmp_path / "corpora").mkdir()
+    with gzip.open(tmp_path / "corpora" / "public.csv.gz", "wt") as file:
+        file.write("text,share\n" + "".join(f"{text},0\n" for text in texts))
+    write(tmp_path / "labels.csv", [["key", "share", "spans"], [text_hash(texts[0]), 1, "30-41"]])
+    added = [[text_hash(texts[1]), 13, sentence, label] for sentence, label in [("Superb.", 1), ("Awful.", 0)]]
+    write(tmp_path / "added.csv", [["key", "position", "sentence", "label"], *added])
+    parts = [
+        Part("relabelled", "public.csv", hashed_labels="labels.csv", only_hashed=True),
+        Part("read twice", "public.csv.gz", share="share", hashed_labels="labels.csv"),
+        Part("added", "public.csv", added_sentences="add*.csv"),
+    ]
+    once, twice, added = load_mixture(tmp_path / "corpora", Mixture(parts).located_in(tmp_path), seed=0).train
+    assert marked(once) == {"It broke & leaked. How lovely.": (1, ["How lovely."])}
+    assert [own.share for own in twice.annotations] == [0.5, 0, 0]
+    assert marked(added) == {
+        "It came late. Superb. I want a refund.": (1, ["Superb."]),
+        "It came late. Awful. I want a refund.": (0, []),
+    }
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    rows = [[f"Thanks for gift number {n}.", 0, 5] for n in range(30)]
+    rows += [[f"No refund for fault number {n}.", 0, 1] for n in range(30)]
+    rows += [[f"Lovely, delay number {n}", 1, 3] for n in range(30)]
+    write(tmp_path / "reviews.csv", [["text", "label", "stars"], *rows])
+    return {"label": "label", "sentiment": "stars", "sentiment_range": (1, 5), "sarcastic_sentiment": -1.0}
+
+
+def test_both_classes_are_padded_alike_and_praise_only_with_praise(tmp_path, reviews):
+    mixture = Mixture([Part("a", "reviews.csv", padded=1.0, **reviews)], padding=["a"])
+    [corpus] = load_mixture(tmp_path, mixture, seed=0).train
+    assert corpus.labels[90:].tolist() == corpus.labels[:90].tolist()
+    for original, text, own in zip(corpus.texts, corpus.texts[90:], corpus.annotations[90:], strict=False):
+        assert original in text and text.count("number") > 1 and ("Thanks" in text) != ("refund" in text)
+        assert [text[start:end] for start, end in own.spans] == [original] * int(own.share)
+        assert own.sentiment == (1 if "Thanks" in text else -1)
+
+
+def test_spliced_texts_are_new_and_never_kept_out_ones(tmp_path, reviews):
+    splices = [Splice("crossed", ["a"], ["a"], 3000, at_shared_word=True), Splice("joined", ["a"], ["a"], 50)]
+    mixture = Mixture([Part("a", "reviews.csv", **reviews)], spliced=splices)
+    assert "Thanks for fault number 3." in load_mixture(tmp_path, mixture, 0).unlabelled[0].texts
+    data = load_mixture(tmp_path, mixture, 0, kept_out=["thanks for fault number 3"])
+    crossed, joined = data.unlabelled
+    assert "Thanks for fault number 3." not in crossed.texts and not set(crossed.texts) & set(data.train[0].texts)
+    assert {text.count("number") for text in joined.texts} == {2}

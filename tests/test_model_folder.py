@@ -84,7 +84,7 @@ def test_a_cut_off_or_missing_file_is_named(folder, name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(format_version=2, calibration="a new shape"), "newer Deadpan.*format version 2"),
+        (lambda m: m.update(format_version=3, calibration="a new shape"), "newer Deadpan.*format version 3"),
         (lambda m: m.update(pipeline_version=2), "newer Deadpan.*pipeline 2"),
         (lambda m: m["architecture"].update(runtime="os.system"), "newer Deadpan.*runtime"),
         (lambda m: m["architecture"].update(options={}), "damaged.*window"),

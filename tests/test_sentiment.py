@@ -30,6 +30,13 @@ def test_sarcasm_turns_praise_to_blame_and_not_the_reverse(literal, probability,
     assert intended_sentiment(literal, probability, 0.2) == intended
 
 
+def test_literal_sentiment_reads_the_normalised_text():
+    curly, straight, handle = deadpan.load("fast").predict(
+        ["I don’t like this phone.", "I don't like this phone.", "@united my bag is in Ohio"], sentiment=True
+    )
+    assert curly.literal_sentiment == straight.literal_sentiment < 0 == handle.literal_sentiment
+
+
 def test_the_api_gives_sentiment_on_request():
     sarcastic, plain, blank = deadpan.load().predict([SARCASM, PLAIN, None], sentiment=True)
     assert sarcastic.intended_sentiment < 0 < sarcastic.literal_sentiment

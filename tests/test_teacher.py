@@ -11,8 +11,7 @@ import deadpan
 from deadpan import DeadpanError
 from deadpan.corpora.corpus import TrainingData
 from deadpan.detector import model_of
-from deadpan.features.characters import Characters
-from deadpan.features.cues import style_cues
+from deadpan.features.tokens import segment_numbers
 from deadpan.models.networks import unpack_weights
 from deadpan.recipes.registry import RECIPES, find_recipe
 from deadpan.recipes.user_data import corpus_of
@@ -55,10 +54,15 @@ def test_the_merged_adapter_agrees_with_the_network_that_trained(settings, monke
     monkeypatch.setattr(tuning, "train", lambda network, *rest: (networks.append(network), train(network, *rest)))
     scorer = model_of(deadpan.train(TEXTS, LABELS, "best", settings=settings | {"stages": STAGES[:1]})).scorer
     contexts = ["", TEXTS[0]] * 40
-    windows, cues = scorer.runtime._maker.windows(TEXTS, contexts), torch.from_numpy(style_cues(Characters(TEXTS)))
+    texts = [f"{text} It was Monday." if row % 3 else text for row, text in enumerate(TEXTS)]
+    tokenised, cues = scorer.runtime._read(texts, contexts)
+    network = networks[0].cpu().float()
     with torch.no_grad():
-        expected = networks[0].cpu().float()(windows, cues)
-    assert scorer.logits(TEXTS, contexts) == pytest.approx(expected.numpy(), abs=0.02)
+        expected = [
+            network([window], torch.from_numpy(cues[None, segment_numbers([window])]))[-1, 0, :, 0].max().item()
+            for window in tokenised.windows
+        ]
+    assert scorer.logits(texts, contexts) == pytest.approx(expected, abs=0.02)
 
 
 def test_stages_run_apart_end_as_stages_run_together(tmp_path, settings, teacher):
@@ -83,11 +87,6 @@ def test_a_stage_leaves_its_frozen_layers_as_they_were(settings):
     before, after = adapter(), adapter(STAGES[1] | {"frozen_layers": 1})
     unchanged = {name for name in before if torch.equal(before[name], after[name])}
     assert unchanged == {name for name in before if ".layer.0." in name} != set(before)
-
-
-def test_a_stage_keeps_the_spelling_that_saved_models_hashed():
-    assert f"{Stage(40)}" == "Stage(rows=40, learning_rate=0.0005, weights={}, teacher=None, teacher_share=0.5)"
-    assert f"{Stage(40, frozen_layers=10)}" != f"{Stage(40)}"
 
 
 def test_its_int8_copy_teaches_nearly_the_same(tmp_path, teacher):
@@ -127,7 +126,7 @@ def test_a_run_interrupted_in_its_second_stage_resumes_to_the_same_model(tmp_pat
     with pytest.raises(KeyboardInterrupt):
         recipe.train(data, run)
     interrupted = len(steps)
-    assert recipe.train(data, run)._scorer.files == model_of(teacher).scorer.files
+    assert model_of(recipe.train(data, run)).scorer.files == model_of(teacher).scorer.files
     assert steps[interrupted] == 6
 
 

@@ -3,7 +3,6 @@ import random
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import pytest
 import torch
 from sentences import LABELS, TEXTS
@@ -13,15 +12,16 @@ import deadpan
 from deadpan import DeadpanError
 from deadpan.corpora.corpus import TrainingData
 from deadpan.corpora.labels import parse_labels
-from deadpan.features.characters import Characters
-from deadpan.features.cues import style_cues
+from deadpan.detector import model_of
 from deadpan.features.pretrained import Pretrained
-from deadpan.features.tokens import WindowMaker, pad
+from deadpan.features.tokens import WindowMaker
+from deadpan.models.networks.pooled import Network
+from deadpan.models.runtimes.graphs import open_graph, run_graph
 from deadpan.recipes.registry import find_recipe
 from deadpan.recipes.user_data import corpus_of
 from deadpan.training.export import export_encoder
 from deadpan.training.network import load_pretrained
-from deadpan.training.restore import restore_network
+from deadpan.training.restore import restore_encoder
 from deadpan.training.run import Run
 
 SAVED_ENCODER = Path(__file__).parent / "fixtures" / "format-1" / "encoder"
@@ -88,30 +88,35 @@ def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, settings):
     assert resumed.predict(TEXTS) == recipe.train(data, Run()).predict(TEXTS)
 
 
-def export_error(network, tokenizer):
-    windows = WindowMaker(tokenizer, 64).windows(TEXTS, ["", TEXTS[0]] * 40)
-    [exported] = onnxruntime.InferenceSession(export_encoder(network.eval(), windows, 64)).run(None, pad(windows))
+def export_error(encoder, tokenizer, exit_layers=()):
+    network = Network(encoder, exit_layers).eval()
+    windows = WindowMaker(tokenizer, 64).tokenise([[text] for text in TEXTS], ["", TEXTS[0]] * 40).windows
+    states = {}
+    for graph in export_encoder(network, windows, 64).values():
+        states = run_graph(open_graph(graph), windows, states)
+    exported = np.array([states[window.first_segment][: window.sizes[0]].mean(0) for window in windows])
     with torch.no_grad():
-        expected = network.pooled(windows).numpy()
+        expected = network.vectors(windows)[-1][:, 0].numpy()
     return np.linalg.norm(exported - expected) / np.linalg.norm(expected - expected.mean(0))
 
 
-def test_the_exported_encoder_agrees_with_pytorch(tiny_encoder):
-    assert export_error(*load_pretrained(Pretrained(tiny_encoder, None), 0.0)) < 0.1
+@pytest.mark.parametrize("exit_layers", [(), (1,)])
+def test_the_exported_encoder_agrees_with_pytorch(tiny_encoder, exit_layers):
+    assert export_error(*load_pretrained(Pretrained(tiny_encoder, None), 0.0), exit_layers) < 0.1
 
 
 def test_the_outsized_channels_of_a_trained_encoder_survive_export():
-    scorer = deadpan.load()._scorer
-    network = restore_network(scorer.files, scorer.runtime, 0.0)
-    assert export_error(network, scorer.files["tokenizer.json"].decode()) < 0.1
+    scorer = model_of(deadpan.load()).scorer
+    assert export_error(restore_encoder(scorer, scorer.runtime, 0.0), scorer.files["tokenizer.json"].decode()) < 0.1
 
 
 def test_an_exported_encoder_is_restored_for_training():
-    scorer = deadpan.load(SAVED_ENCODER)._scorer
-    network = restore_network(scorer.files, scorer.runtime, 0.0).eval()
-    windows = WindowMaker(scorer.files["tokenizer.json"].decode(), 64).windows(TEXTS, [""] * 80)
+    scorer = model_of(deadpan.load(SAVED_ENCODER)).scorer
+    network = Network(restore_encoder(scorer, scorer.runtime, 0.0)).eval()
+    network.heads[-1].start_from(scorer.runtime.head)
+    tokenised, cues = scorer.runtime._read(TEXTS, [""] * 80)
     with torch.no_grad():
-        restored = network(windows, torch.from_numpy(style_cues(Characters(TEXTS)))).numpy()
+        restored = network(tokenised.windows, torch.from_numpy(cues[:, None]))[-1, :, 0, 0].numpy()
     expected = scorer.logits(TEXTS, [""] * 80)
     assert np.abs(restored - expected).max() < 0.1 * expected.std()
 

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 
 from deadpan.errors import DeadpanError
 from deadpan.features.sentiment import literal_sentiment
-from deadpan.insight.explanations import Highlight, Scored, explanations
-from deadpan.insight.sentiment import intended_sentiment, own_sentiments
+from deadpan.insight.explanations import Highlight, Sentence, TextToExplain, explanations
+from deadpan.insight.sentiment import intended_sentiment, learned_sentiment, own_sentiments
 from deadpan.models.folder import find_model, read_folder, write_folder
 from deadpan.models.model import Model
 from deadpan.stats.odds import Floats
@@ -28,7 +28,7 @@ _ALWAYS_SHOWN = ("probability", "sarcastic")
 class Prediction:
     """Every field is None for a text that is blank, missing or over the length limit.
 
-    The last five are None unless they were asked for.
+    The fields after `sarcastic` are None unless they were asked for.
     """
 
     probability: float | None
@@ -38,6 +38,7 @@ class Prediction:
     passage: str | None = None
     literal_sentiment: float | None = None
     intended_sentiment: float | None = None
+    sentences: tuple[Sentence, ...] | None = None
 
     def as_dict(self) -> dict[str, object]:
         """The probability, the verdict, and whichever other fields are set."""
@@ -90,15 +91,16 @@ class Detector:
         """
         if explain not in (False, True, "flagged"):
             raise DeadpanError(f'explain must be True, False or "flagged", not {explain!r}.')
-        prepared = prepare(texts, contexts, strip_quotes)
+        prepared = prepare(texts, contexts, strip_quotes, self._model.pipeline)
         own = None if isinstance(sentiment, bool) else own_sentiments(sentiment, prepared.given)
-        logits = self._model.log_odds(prepared.texts, prepared.contexts)
+        outputs = self._model.scorer.outputs(prepared.texts, prepared.contexts)
+        logits = self._model.manifest.calibration.log_odds(outputs.logits)
         threshold = self.threshold
         scored = [Prediction(p, p >= threshold) for p in self._model.from_log_odds(logits, prepared.tagged).tolist()]
         if explain:
             self._add_explanations(scored, prepared, logits, flagged_only=explain == "flagged")
         if sentiment is not False:
-            self._add_sentiments(scored, prepared, own)
+            self._add_sentiments(scored, prepared, own, outputs.sentiment_logits)
         predictions = [_UNSCORED] * prepared.given
         for position, prediction in zip(prepared.positions, scored, strict=True):
             predictions[position] = prediction
@@ -112,7 +114,7 @@ class Detector:
         tag_weights = np.logaddexp(0, np.log(floor) - logits) - np.log(1 - floor) if floor else logits
         chosen = [row for row, prediction in enumerate(scored) if prediction.sarcastic or not flagged_only]
         rows = [
-            Scored(
+            TextToExplain(
                 prepared.originals[row],
                 prepared.texts[row],
                 prepared.contexts[row],
@@ -120,17 +122,20 @@ class Detector:
             )
             for row in chosen
         ]
-        for row, explanation in zip(
-            chosen, explanations(self._model.log_odds, rows, self._model.scorer.reasons), strict=True
-        ):
+        for row, explanation in zip(chosen, explanations(self._model, rows), strict=True):
             scored[row] = dataclasses.replace(scored[row], **explanation._asdict())
 
-    def _add_sentiments(self, scored: list[Prediction], prepared: Prepared, own: list[float | None] | None) -> None:
-        for row, (position, text) in enumerate(zip(prepared.positions, prepared.originals, strict=True)):
+    def _add_sentiments(
+        self, scored: list[Prediction], prepared: Prepared, own: list[float | None] | None, learned: Floats | None
+    ) -> None:
+        for row, (position, text) in enumerate(zip(prepared.positions, prepared.texts, strict=True)):
             literal = literal_sentiment(text) if own is None else own[position]
-            if literal is not None:
-                intended = intended_sentiment(literal, scored[row].probability or 0.0, self.threshold)
-                scored[row] = dataclasses.replace(scored[row], literal_sentiment=literal, intended_sentiment=intended)
+            if literal is None:
+                continue
+            intended = literal if learned is None else learned_sentiment(learned[row])
+            if learned is None or prepared.tagged[row]:  # a model never sees the tag that reverses a text
+                intended = intended_sentiment(intended, scored[row].probability or 0.0, self.threshold)
+            scored[row] = dataclasses.replace(scored[row], literal_sentiment=literal, intended_sentiment=intended)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write a model folder that keeps this threshold and base rate. An earlier model there is replaced."""
@@ -158,7 +163,7 @@ def load(
     *,
     threads: int | None = None,
 ) -> Detector:
-    """Open "default", "fast", "best" or a model folder. The threshold applies at the given base rate."""
+    """Open "default", "open", "fast", "best" or a model folder. The threshold applies at the given base rate."""
     check_options(threshold, base_rate, threads)
     manifest, scorer = read_folder(find_model(model if isinstance(model, str) else Path(model)), threads)
     return adjusted(Detector(fspath(model), Model(manifest, scorer)), threshold, base_rate)

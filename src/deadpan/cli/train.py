@@ -14,6 +14,7 @@ from deadpan.corpora.model_labels import describe_origins, label_origins
 from deadpan.detector import check_options, model_of
 from deadpan.models.folder import check_replaceable
 from deadpan.models.manifest import Development
+from deadpan.recipes import behaviour
 from deadpan.recipes.config import parse_assignments, read_config
 from deadpan.recipes.registry import RECIPES, find_recipe
 from deadpan.recipes.user_data import big_enough
@@ -52,7 +53,7 @@ def train(
     settings |= {name: value for name, value in flags.items() if value is not None}
     recipe = find_recipe(recipe_name or config.recipe, settings)
     if mixture:
-        rows = load_mixture(Path(data), mixture, recipe.settings.seed)
+        rows = load_mixture(Path(data), mixture, recipe.settings.seed, behaviour.texts())
     else:
         file = open_labelled(data, reading, context_column, label_column, strip_quotes)
         corpus = big_enough(file.corpus(Path(data).name, file.metadata() if recipe.reads_metadata else ()))

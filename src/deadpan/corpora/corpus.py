@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from deadpan.features.metadata import Metadata
 from deadpan.stats.odds import Labels
 from deadpan.stats.splits import assign_folds
 from deadpan.text.inputs import Prepared, as_list, as_strings, check_same_length, prepare
+from deadpan.text.rules import Span
 
 _NOT_WORD = re.compile(r"\W+")
 _HOLDOUT_FOLDS = 5
@@ -34,6 +37,14 @@ def prepare_labelled(
     return prepared, np.array([parsed[position] for position in prepared.positions], dtype=bool)
 
 
+class Annotation(NamedTuple):
+    """What a mixture may know of a text beyond its label."""
+
+    share: float  # of its readers who called it sarcastic
+    sentiment: float = math.nan  # as intended, from -1 to 1
+    spans: tuple[Span, ...] = ()  # the sarcastic parts of the normalised text
+
+
 @dataclass(frozen=True)
 class Corpus:
     name: str
@@ -43,6 +54,9 @@ class Corpus:
     weight: float = 1.0
     credit: str = ""
     metadata: Sequence[Metadata] = ()
+    annotations: Sequence[Annotation] = ()
+    base_rate: float | None = None  # the share of sarcasm that training assumes, in place of the corpus's own
+    labelled: bool = True  # if False, its labels mean nothing
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -59,13 +73,29 @@ class Corpus:
             contexts=[self.contexts[row] for row in rows],
             labels=self.labels[rows],
             metadata=self.metadata and [self.metadata[row] for row in rows],
+            annotations=self.annotations and [self.annotations[row] for row in rows],
+        )
+
+    def annotations_or_labels(self) -> Sequence[Annotation]:
+        return self.annotations or [Annotation(float(label)) for label in self.labels]
+
+    def with_rows(self, rows: Sequence[tuple[str, Annotation]]) -> "Corpus":
+        """With these normalised texts added, without contexts."""
+        return replace(
+            self,
+            texts=[*self.texts, *(text for text, _ in rows)],
+            contexts=self.contexts + [""] * len(rows),
+            labels=np.append(self.labels, np.array([annotation.share > 0.5 for _, annotation in rows], dtype=bool)),
+            annotations=[*self.annotations_or_labels(), *(annotation for _, annotation in rows)],
         )
 
     def keys(self) -> list[str]:
         return list(map(text_key, self.texts))
 
     def sha256(self) -> str:
-        content = [self.texts, self.contexts, self.labels.tolist(), *self.metadata]
+        content: list[object] = [self.texts, self.contexts, self.labels.tolist(), *self.metadata]
+        if any(own.spans or own.share not in (0, 1) or not math.isnan(own.sentiment) for own in self.annotations):
+            content.append(self.annotations)
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
@@ -74,6 +104,10 @@ class TrainingData:
     train: Sequence[Corpus]
     development: Sequence[Corpus] = field(default=())
     unlabelled: Sequence[Corpus] = field(default=())  # for a teacher to score: their labels mean nothing
+
+    def for_a_student(self) -> list[Corpus]:
+        """The training corpora, then the unlabelled ones."""
+        return [*self.train, *(replace(corpus, labelled=False) for corpus in self.unlabelled)]
 
     def with_development(self, seed: int) -> "TrainingData":
         """Holds a fifth of each corpus out, unless development sets were given."""

@@ -1,142 +1,104 @@
-"""A mixture of corpora, as a training configuration describes it."""
+"""From the description of a mixture to its training, development and unlabelled rows."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
 
-from deadpan.corpora.corpus import Corpus, TrainingData, prepare_labelled, text_key
-from deadpan.errors import DeadpanError
+from deadpan.corpora.augmentation import Padder, spliced
+from deadpan.corpora.corpus import Annotation, Corpus, TrainingData, text_key
+from deadpan.corpora.part_reading import LoadedPart, load_part
+from deadpan.corpora.parts import Mixture, Part
+from deadpan.errors import DeadpanError, quoted
 from deadpan.stats.splits import stable_fraction
-from deadpan.tables.columns import find_column
-from deadpan.tables.reading import open_table
-from deadpan.tables.selection import TextSelection
-from deadpan.tables.table import ReadOptions
-from deadpan.tables.values import to_text
-from deadpan.text.normalise import normalise
 from deadpan.text.passages import sentences
 
-
-class Part(Struct, frozen=True, forbid_unknown_fields=True):
-    """One corpus of a mixture. docs/training.md explains the fields."""
-
-    name: str
-    file: str
-    text: str = "text"
-    context: str | None = None
-    label: str | None = None
-    rephrase: str | None = None
-    where: dict[str, list[str]] = {}
-    format: str | None = None
-    columns: list[str] = []
-    literal_quotes: bool = False
-    sentences: bool = False
-    rows: Annotated[int, Meta(gt=0)] | None = None
-    weight: Annotated[float, Meta(gt=0)] = 1.0
-    holdout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
-    credit: str = ""
+_UNSURE = 0.5
 
 
-class Mixture(Struct, frozen=True, forbid_unknown_fields=True):
-    train: Annotated[list[Part], Meta(min_length=1)]
-    development: list[Part] = []
-    exclude: list[str] = []
-    notes: str = ""
-    unlabelled: list[Part] = []
-
-
-class _Loaded(Struct):
-    corpus: Corpus
-    raw_texts: list[str]
-    rephrases: list[str]
-
-
-def _load(folder: Path, part: Part) -> _Loaded:
-    options = ReadOptions(
-        format=part.format, literal_quotes=part.literal_quotes, column_names=part.columns, text_columns=[part.text]
-    )
-    with open_table(str(folder / part.file), options) as (table, _):
-        selection = TextSelection(table.columns, [part.text], part.context)
-        batches = list(table.batches)
-
-    def column(name: str | None, otherwise: str = "") -> list[str]:
-        if name is None:
-            return [otherwise] * sum(map(len, batches))
-        index = find_column(table.columns, name, f"corpus {part.name!r}")
-        return [to_text(value) for batch in batches for value in batch.column(index)]
-
-    texts = [text for batch in batches for text in selection.texts(batch)]
-    contexts = [context for batch in batches for context in selection.contexts(batch) or [""] * len(batch)]
-    for name, allowed in part.where.items():
-        texts = [text if value in allowed else "" for text, value in zip(texts, column(name), strict=True)]
-    prepared, labels = prepare_labelled(texts, column(part.label, otherwise="0"), contexts)
-    rephrases = column(part.rephrase)
-    return _Loaded(
-        Corpus(part.name, prepared.texts, prepared.contexts, labels, part.weight, part.credit),
-        [texts[position] for position in prepared.positions],
-        [normalise(rephrases[position]).text for position in prepared.positions],
-    )
-
-
-def _keys(loaded: _Loaded) -> set[str]:
+def _keys(loaded: LoadedPart) -> set[str]:
     return {*loaded.corpus.keys(), *map(text_key, loaded.raw_texts)}
-
-
-def _with_sincere(corpus: Corpus, texts: list[str]) -> Corpus:
-    return replace(
-        corpus,
-        texts=corpus.texts + texts,
-        contexts=corpus.contexts + [""] * len(texts),
-        labels=np.append(corpus.labels, np.zeros(len(texts), dtype=bool)),
-    )
 
 
 def _in_sentences(corpus: Corpus) -> Corpus:
     pieces = [(row, sentence) for row, text in enumerate(corpus.texts) for sentence in sentences(text)]
-    return replace(corpus.take(row for row, _ in pieces), texts=[sentence for _, sentence in pieces])
+    taken = corpus.take(row for row, _ in pieces)
+    annotations = [Annotation(annotation.share) for annotation in taken.annotations]  # the rest was of the whole text
+    return replace(taken, texts=[sentence for _, sentence in pieces], annotations=annotations)
 
 
-def _held_out(loaded: _Loaded, share: float) -> list[int]:
-    # Replies to one context go to one side.
-    pairs = zip(loaded.corpus.texts, loaded.corpus.contexts, strict=True)
-    return [row for row, (text, context) in enumerate(pairs) if stable_fraction(text_key(context or text)) < share]
+def _held_out(corpus: Corpus, share: float) -> list[int]:
+    """Replies to one context go to one side. Rows whose readers were unsure can't be judged, so they stay."""
+    if not share:
+        return []
+    return [
+        row
+        for row, (text, context) in enumerate(zip(corpus.texts, corpus.contexts, strict=True))
+        if stable_fraction(text_key(context or text)) < share and corpus.annotations[row].share != _UNSURE
+    ]
 
 
-def _training_rows(part: Part, loaded: _Loaded, banned: set[str], seed: int) -> Corpus:
+def _without(corpus: Corpus, banned: set[str]) -> list[int]:
+    return [row for row, key in enumerate(corpus.keys()) if key and key not in banned]
+
+
+def _training_rows(part: Part, loaded: LoadedPart, banned: set[str], seed: int) -> Corpus:
     pairs = zip(loaded.corpus.keys(), loaded.raw_texts, strict=True)
     kept = [row for row, (key, raw) in enumerate(pairs) if key not in banned and text_key(raw) not in banned]
-    corpus = _with_sincere(loaded.corpus.take(kept), [loaded.rephrases[row] for row in kept if loaded.rephrases[row]])
+    rephrases = [(loaded.rephrases[row], Annotation(0.0)) for row in kept if loaded.rephrases[row]]
+    corpus = loaded.corpus.take(kept).with_rows(rephrases)
     if part.sentences:
         corpus = _in_sentences(corpus)
-    allowed = [row for row, key in enumerate(corpus.keys()) if key and key not in banned]
+    allowed = _without(corpus, banned)
     if not allowed:
         raise DeadpanError(f"Corpus {part.name!r} has no rows left to train on. Check its entry, and `exclude`.")
-    return corpus.take(np.sort(np.random.default_rng(seed).permutation(allowed)[: part.rows]))
+    rows = np.sort(np.random.default_rng(seed).permutation(allowed)[: part.rows])
+    return corpus.take(np.repeat(rows, np.where(corpus.labels[rows], part.sarcastic_copies, 1)))
 
 
-def load_mixture(folder: Path, mixture: Mixture, seed: int) -> TrainingData:
-    """No text of a development set, a holdout or an excluded file is left among the training rows."""
+def _named(names: Sequence[str], corpora: Sequence[Corpus]) -> list[Corpus]:
+    by_name = {corpus.name: corpus for corpus in corpora}
+    unknown = [name for name in names if name not in by_name]
+    if unknown:
+        raise DeadpanError(f"The mixture names {quoted(unknown)}, but its corpora are {quoted(list(by_name))}.")
+    return [by_name[name] for name in names]
+
+
+def load_mixture(folder: Path, mixture: Mixture, seed: int, kept_out: Iterable[str] = ()) -> TrainingData:
+    """No text of a development set, a holdout, an excluded file or `kept_out` is left among the training rows."""
     if not folder.is_dir():
         raise DeadpanError(f"{folder} is not a folder. This configuration reads its corpora from one.")
-    banned: set[str] = set()
+    banned = set(map(text_key, kept_out))
     for pattern in mixture.exclude:
-        if not (paths := sorted(folder.glob(pattern))):
+        paths = sorted(folder.glob(pattern))
+        if not paths:
             raise DeadpanError(f"Nothing in {folder} matches {pattern!r}, which the configuration excludes.")
         for path in paths:
-            banned |= _keys(_load(folder, Part(path.name, str(path.relative_to(folder)))))
-    held_out = []
+            banned |= _keys(load_part(path.parent, Part(path.name, path.name)))
+    development = []
     for part in mixture.development:
-        loaded = _load(folder, part)
+        loaded = load_part(folder, part)
         banned |= _keys(loaded)
-        held_out.append(loaded.corpus)
-    sources = [(part, _load(folder, part)) for part in mixture.train]
+        development.append(loaded.corpus)
+    sources = [(part, load_part(folder, part)) for part in mixture.train]
     for part, loaded in sources:
-        if rows := _held_out(loaded, part.holdout):
-            held_out.append(replace(loaded.corpus.take(rows), weight=1.0))
-            banned.update(held_out[-1].keys())
+        rows = _held_out(loaded.corpus, part.holdout)
+        if rows:
+            development.append(replace(loaded.corpus.take(rows), weight=1.0))
+            banned.update(development[-1].keys())
+
     train = [_training_rows(part, loaded, banned, seed) for part, loaded in sources]
     banned.update(key for corpus in train for key in corpus.keys())  # noqa: SIM118
-    unlabelled = [_training_rows(part, _load(folder, part), banned, seed) for part in mixture.unlabelled]
-    return TrainingData(train, held_out, unlabelled)
+    unlabelled = [_training_rows(part, load_part(folder, part), banned, seed) for part in mixture.unlabelled]
+    rng = np.random.default_rng(seed)
+    plain = [*train, *unlabelled]
+    padder = Padder(_named(mixture.padding, train))
+    train = [
+        padder.with_padded_copies(corpus, part.padded, rng) if part.padded else corpus
+        for part, corpus in zip(mixture.train, train, strict=True)
+    ]
+    for splice in mixture.spliced:
+        corpus = spliced(splice, _named(splice.first, plain), _named(splice.second, plain), rng)
+        unlabelled.append(corpus.take(_without(corpus, banned)))
+    return TrainingData(train, development, unlabelled)

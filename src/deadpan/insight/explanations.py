@@ -1,15 +1,17 @@
 """Why a text scored as it did, in terms of the text as it was given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from deadpan.insight.cues import CONTEXT_CUE, TAG_CUE, named_cues
-from deadpan.insight.occlusion import Logits, Weighted, driving_words
-from deadpan.text.normalise import normalise_with_origins, tag_spans
+from deadpan.insight.occlusion import driving_words
+from deadpan.models.model import Model
+from deadpan.text.normalise import tag_spans
 from deadpan.text.passages import passage_spans
 from deadpan.text.rules import Span
+from deadpan.text.sentences import sentence_spans
 
 _CHUNK_TEXTS = 200
 _CLEAR_RISE = 0.5  # in log-odds
@@ -24,60 +26,95 @@ class Highlight(NamedTuple):
     weight: float
 
 
+class Sentence(NamedTuple):
+    """`text[start:end]` is sarcastic with this probability."""
+
+    start: int
+    end: int
+    probability: float
+
+
 class Explanation(NamedTuple):
     spans: tuple[Highlight, ...]
     cues: tuple[str, ...]
     passage: str
+    sentences: tuple[Sentence, ...]
 
 
-class Scored(NamedTuple):
+class TextToExplain(NamedTuple):
     original: str
     text: str  # normalised, as is the context
     context: str
     tag_weight: float | None  # what a label tag added to the log-odds, if one counted
 
 
-Reasons = Callable[[Sequence[str]], list[list[str]]]  # what a model itself says of each passage
-
-
-def explanations(logits: Logits, rows: Sequence[Scored], reasons: Reasons | None = None) -> Iterator[Explanation]:
-    """Needs nothing of a model but its logits, so it serves every kind."""
+def explanations(model: Model, rows: Sequence[TextToExplain]) -> Iterator[Explanation]:
+    """Needs nothing of a model but its scores, so it serves every kind."""
     for start in range(0, len(rows), _CHUNK_TEXTS):
-        yield from _explain(logits, rows[start : start + _CHUNK_TEXTS], reasons)
+        yield from _explain(model, rows[start : start + _CHUNK_TEXTS])
 
 
-def _explain(logits: Logits, rows: Sequence[Scored], reasons: Reasons | None) -> Iterator[Explanation]:
-    cuts = [passage_spans(row.text) for row in rows]
-    pairs = [(row.text[start:end], row.context) for row, own in zip(rows, cuts, strict=True) for start, end in own]
-    scores = np.split(logits(*zip(*pairs, strict=True)), np.cumsum(list(map(len, cuts)))[:-1])
-    best = [own[int(score.argmax())] for own, score in zip(cuts, scores, strict=True)]
-    whole = np.array([score.max() for score in scores])
-    passages = [row.text[start:end] for row, (start, end) in zip(rows, best, strict=True)]
+def _explain(model: Model, rows: Sequence[TextToExplain]) -> Iterator[Explanation]:
+    sentences, top_spans = _score_sentences(model, rows)
+    passages = [row.text[start:end] for row, (start, end) in zip(rows, top_spans, strict=True)]
     contexts = [row.context for row in rows]
+    whole = model.log_odds(passages, contexts)
 
     cues = named_cues(passages, contexts)
-    for named, own in zip(cues, reasons(passages) if reasons else (), strict=False):
+    for named, own in zip(cues, model.scorer.reasons(passages), strict=True):
         named += own
     replies = [index for index, context in enumerate(contexts) if context]
-    rises = whole[replies] - logits([passages[index] for index in replies], [""] * len(replies))
+    rises = whole[replies] - model.log_odds([passages[index] for index in replies], [""] * len(replies))
     for index, rise in zip(replies, rises, strict=True):
         if rise >= _CLEAR_RISE:
             cues[index].append(CONTEXT_CUE)
-    yield from map(_in_original, rows, best, driving_words(logits, passages, contexts, whole), cues)
+
+    words = driving_words(model.log_odds, passages, contexts, whole)
+    for row, (offset, _), own_words, own_cues, own_sentences in zip(
+        rows, top_spans, words, cues, sentences, strict=True
+    ):
+        highlights = [Highlight(offset + start, offset + end, fall) for (start, end), fall in own_words]
+        yield _in_original(model, row, highlights, own_cues, own_sentences)
 
 
-def _in_original(row: Scored, passage: Span, words: list[Weighted], cues: list[str]) -> Explanation:
-    _, origins = normalise_with_origins(row.original)
+def _score_sentences(model: Model, rows: Sequence[TextToExplain]) -> tuple[list[list[Sentence]], list[Span]]:
+    """The sentences of each normalised text, and the passage that holds its most sarcastic one."""
+    cuts = [passage_spans(row.text) for row in rows]
+    pairs = [(row.text[start:end], row.context) for row, own in zip(rows, cuts, strict=True) for start, end in own]
+    log_odds = iter(model.sentence_log_odds(*zip(*pairs, strict=True)))
+    sentences: list[list[Sentence]] = []
+    top_spans = []
+    for row, own in zip(rows, cuts, strict=True):
+        scores = [next(log_odds) for _ in own]
+        top_spans.append(own[int(np.argmax([score.max() for score in scores]))])
+        sentences.append([])
+        for (offset, stop), score in zip(own, scores, strict=True):
+            spans, probabilities = sentence_spans(row.text[offset:stop]), model.from_log_odds(score).tolist()
+            for (start, end), probability in zip(spans, probabilities, strict=True):
+                sentences[-1].append(Sentence(offset + start, offset + end, probability))
+    return sentences, top_spans
+
+
+def _in_original(
+    model: Model, row: TextToExplain, highlights: list[Highlight], cues: list[str], sentences: list[Sentence]
+) -> Explanation:
+    """Moves every position from the normalised text to the text as it was given."""
+    _, origins = model.pipeline.normalise_with_origins(row.original)
 
     def original(start: int, end: int) -> Span:
-        return origins[passage[0] + start][0], origins[passage[0] + end - 1][1]
+        return origins[start][0], origins[end - 1][1]
 
-    spans = [Highlight(*original(*span), fall) for span, fall in words]
+    highlights = [Highlight(*original(start, end), weight) for start, end, weight in highlights]
     if row.tag_weight is not None:
-        spans += [Highlight(*span, row.tag_weight) for span in tag_spans(row.original)]
+        highlights += [Highlight(*span, row.tag_weight) for span in tag_spans(row.original)]
         cues = [TAG_CUE, *cues]
-    start, end = (0, len(row.original)) if passage == (0, len(row.text)) else original(0, passage[1] - passage[0])
-    return Explanation(_apart(spans), tuple(cues), row.original[start:end].strip())
+    if len(sentences) == 1:  # with what normalising took off its ends, such as a user name or a label tag
+        first, last = len(row.original) - len(row.original.lstrip()), len(row.original.rstrip())
+        sentences = [Sentence(first, last, sentences[0].probability)]
+    else:
+        sentences = [Sentence(*original(start, end), probability) for start, end, probability in sentences]
+    top = max(sentences, key=lambda sentence: sentence.probability)
+    return Explanation(_apart(highlights), tuple(cues), row.original[top.start : top.end].strip(), tuple(sentences))
 
 
 def _apart(spans: list[Highlight]) -> tuple[Highlight, ...]:

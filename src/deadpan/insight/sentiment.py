@@ -1,5 +1,6 @@
 """The sentiment that a writer meant, once sarcasm is allowed for."""
 
+import math
 from collections.abc import Iterable
 from numbers import Real
 
@@ -10,8 +11,19 @@ from deadpan.text.inputs import as_list, is_missing
 _LEAST_BLAME = 0.3
 
 
+def learned_sentiment(logit: float) -> float:
+    """A model's sentiment output, from -1 to 1.
+
+    The cube draws doubtful scores towards 0, so that VADER's neutral band of -0.05 to 0.05 suits this scale too.
+    """
+    return round(math.tanh(logit / 2) ** 3, 4) or 0.0  # never -0.0
+
+
 def intended_sentiment(literal: float, probability: float, threshold: float) -> float:
-    """Sarcasm turns praise into blame, more firmly the surer the model is. Blame stays blame."""
+    """The rule for a model with no sentiment output.
+
+    Sarcasm turns praise into blame, more firmly the surer the model is. Blame stays blame.
+    """
     if probability < threshold:
         return literal
     certainty = 1.0 if threshold == 1 else (1 + (probability - threshold) / (1 - threshold)) / 2

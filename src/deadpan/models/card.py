@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from statistics import mean
 
+from deadpan.models.checksum import model_checksum
 from deadpan.models.manifest import Development, Manifest
 from deadpan.stats.metrics import precision_at
 from deadpan.text.terminal import without_controls
@@ -54,6 +55,7 @@ def model_card(name: str, manifest: Manifest) -> str:
     architecture = manifest.architecture
     facts = [
         ["Recipe", _literal(manifest.recipe)],
+        ["Checksum", model_checksum(manifest)],
         ["Runtime", architecture.runtime],
         ["Base rate", f"{manifest.calibration.base_rate:.1%}"],
         ["Threshold", f"{manifest.threshold:g}"],

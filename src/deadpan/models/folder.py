@@ -1,6 +1,7 @@
 """Reading and writing a model folder."""
 
 import hashlib
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,15 +11,18 @@ import msgspec
 from deadpan.atomic import hidden_sibling
 from deadpan.errors import DeadpanError, quoted
 from deadpan.models.card import model_card
+from deadpan.models.checksum import CHECKSUM_DIGITS, model_checksum
 from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, Manifest
 from deadpan.models.runtimes import RUNTIMES, runtime_class
+from deadpan.models.runtimes.graphs import graph_files
 from deadpan.models.scorer import Scorer
 from deadpan.text import PIPELINE_VERSION
 
 MANIFEST_FILE, CARD_FILE = "deadpan.json", "README.md"
 RESERVED_NAMES = ("default", "fast")  # these mean the same in any working directory
-SHIPPED_MODELS = (*RESERVED_NAMES, "best")
+SHIPPED_MODELS = (*RESERVED_NAMES, "best", "open")
 
+_WITH_CHECKSUM = re.compile(rf"(.+)@([0-9a-f]{{{CHECKSUM_DIGITS}}})")
 _SHIPPED_FOLDER = Path(__file__).parent / "shipped"
 
 
@@ -30,12 +34,32 @@ class _Versions(msgspec.Struct):
 
 
 def find_model(model: str | Path) -> Path:
-    """A reserved name wins over a folder, which is reached as ./name. Programs may have their own model named best."""
+    """The folder of a shipped or saved model.
+
+    A reserved name always means the shipped model: write ./default for a folder of that name. The other shipped
+    models came later, so a program's own model named best or open still comes first.
+    """
     if model in RESERVED_NAMES or (model in SHIPPED_MODELS and not Path(model, MANIFEST_FILE).is_file()):
         return _SHIPPED_FOLDER / model
     if not Path(model).is_dir():
         raise DeadpanError(f"There is no model {str(model)!r}. Give {', '.join(SHIPPED_MODELS)} or a model folder.")
     return Path(model)
+
+
+def find_checked_model(model: str) -> Path:
+    """The folder of NAME or NAME@CHECKSUM. With a checksum, a parent or teacher can't silently become another."""
+    match = _WITH_CHECKSUM.fullmatch(model)
+    if not match or Path(model).is_dir():
+        return find_model(model)
+    name, expected = match.groups()
+    folder = find_model(name)
+    found = model_checksum(read_manifest(folder))
+    if found != expected:
+        raise DeadpanError(
+            f"The model {name!r} has the checksum {found}, not {expected}, so it is not the one that was meant. "
+            f"Get that model, or write {name}@{found} to use this one."
+        )
+    return folder
 
 
 def checksums(files: Mapping[str, bytes]) -> dict[str, str]:
@@ -73,6 +97,8 @@ def read_manifest(folder: Path) -> Manifest:
 def read_files(folder: Path, manifest: Manifest) -> dict[str, bytes]:
     # The runtime names its files, so a manifest can't point outside its folder.
     names = runtime_class(manifest.architecture.runtime).FILES
+    if manifest.architecture.runtime == "encoder":
+        names += tuple(graph_files(manifest.architecture.options)[1:])
     if manifest.files.keys() & BUNDLED_FILES:
         names += BUNDLED_FILES
     if missing := [name for name in names if not (folder / name).is_file()]:

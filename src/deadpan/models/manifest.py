@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 from deadpan.stats.metrics import Evaluation
 from deadpan.stats.odds import Floats, logit, sigmoid
 
-FORMAT_VERSION = 1
+# Version 2 added scores by sentence, the sentiment output and early exits.
+FORMAT_VERSION = 2
 # What an exported folder holds of its public encoder.
 BUNDLED_FILES = ("encoder-settings.json", "encoder-tokenizer.json", "encoder-weights.safetensors")
 
@@ -69,6 +70,14 @@ class Development(Struct, frozen=True):
     ordinary: dict[str, OrdinaryScores]
     before: dict[str, Evaluation] = {}  # on the same rows, of the model that this one was adapted from
     behaviour: dict[str, PassRate] = {}
+
+
+class Exit(Struct, frozen=True, forbid_unknown_fields=True):
+    """A passage leaves the encoder after this layer if both of its logits there are decided."""
+
+    layer: Annotated[int, Meta(ge=1)]
+    sarcasm_below: float
+    sentiment_beyond: Annotated[float, Meta(ge=0)] = 0.0  # its distance from 0
 
 
 class Architecture(Struct, frozen=True):

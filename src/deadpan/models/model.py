@@ -9,6 +9,7 @@ from deadpan.models.manifest import Manifest
 from deadpan.models.scorer import Scorer
 from deadpan.stats.odds import Floats, sigmoid
 from deadpan.text.inputs import Prepared
+from deadpan.text.pipelines import PIPELINES, Pipeline
 
 _DECIMALS = 6
 
@@ -17,6 +18,15 @@ _DECIMALS = 6
 class Model:
     manifest: Manifest
     scorer: Scorer
+
+    @property
+    def pipeline(self) -> Pipeline:
+        """The text pipeline that it was trained with."""
+        return PIPELINES[self.manifest.pipeline_version]
+
+    def sentence_log_odds(self, passages: Sequence[str], contexts: Sequence[str]) -> list[Floats]:
+        """The calibrated log-odds of each sentence of each normalised passage."""
+        return list(map(self.manifest.calibration.log_odds, self.scorer.sentence_logits(passages, contexts)))
 
     def log_odds(self, texts: Sequence[str], contexts: Sequence[str]) -> Floats:
         """The calibrated log-odds of normalised texts."""

@@ -1,17 +1,24 @@
-"""From normalised texts of any length to one logit each."""
+"""From normalised texts of any length to their logits."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from deadpan.features.metadata import Metadata
 from deadpan.models.manifest import Architecture
 from deadpan.models.runtimes import runtime_class
+from deadpan.models.runtimes.outputs import PassageOutputs
 from deadpan.stats.odds import Floats, log_mean_exp
 from deadpan.text.passages import passages
+from deadpan.text.sentences import split_sentences
 
 _CHUNK_PASSAGES = 4096  # bounds memory, however many texts a caller gives
+
+
+class Outputs(NamedTuple):
+    logits: Floats  # of sarcasm, before calibration
+    sentiment_logits: Floats | None  # None if the model has no such output
 
 
 class Scorer:
@@ -33,9 +40,21 @@ class Scorer:
         own = getattr(self.runtime, "reasons", None)
         return own(passages) if own and passages else [[] for _ in passages]
 
-    def logits(self, texts: Sequence[str], contexts: Sequence[str], metadata: Sequence[Metadata] = ()) -> Floats:
+    @property
+    def reads_sentences(self) -> bool:
+        return bool(self.architecture.options.get("sentences"))
+
+    def passage_outputs(self, passages: Sequence[str], contexts: Sequence[str], *metadata: Any) -> PassageOutputs:
+        """Everything that the runtime gives for these passages, of which there must be at least one."""
+        own = getattr(self.runtime, "outputs", None)
+        if own:
+            return own(passages, contexts)
+        return PassageOutputs(self.runtime.logits(passages, contexts, *metadata), np.ones(len(passages), np.intp))
+
+    def outputs(self, texts: Sequence[str], contexts: Sequence[str], metadata: Sequence[Metadata] = ()) -> Outputs:
+        """Cuts each text into passages, scores each distinct passage once, and combines their logits."""
         if not texts:
-            return np.empty(0)
+            return Outputs(np.empty(0), None)
         split = list(map(passages, texts))
         besides = zip(contexts, metadata, strict=True) if metadata and self.reads_metadata else zip(contexts)
         distinct: dict[tuple[Any, ...], int] = {}
@@ -44,7 +63,27 @@ class Scorer:
             for parts, beside in zip(split, besides, strict=True)
             for passage in parts
         ]
-        pairs = list(distinct)
-        chunks = (pairs[start : start + _CHUNK_PASSAGES] for start in range(0, len(pairs), _CHUNK_PASSAGES))
-        scores = np.concatenate([self.runtime.logits(*zip(*chunk, strict=True)) for chunk in chunks])
-        return log_mean_exp(scores[places], np.array(list(map(len, split))), self.architecture.passage_sharpness)
+        inputs = list(distinct)
+        chunks = [
+            self.passage_outputs(*zip(*inputs[start : start + _CHUNK_PASSAGES], strict=True))
+            for start in range(0, len(inputs), _CHUNK_PASSAGES)
+        ]
+        counts = np.array(list(map(len, split)))
+        per_passage = np.concatenate([chunk.logits for chunk in chunks])[places]
+        logits = log_mean_exp(per_passage, counts, self.architecture.passage_sharpness)
+        sentiments = [chunk.sentiment_logits for chunk in chunks if chunk.sentiment_logits is not None]
+        if not sentiments:
+            return Outputs(logits, None)
+        return Outputs(logits, np.add.reduceat(np.concatenate(sentiments)[places], np.cumsum(counts) - counts) / counts)
+
+    def logits(self, texts: Sequence[str], contexts: Sequence[str], metadata: Sequence[Metadata] = ()) -> Floats:
+        return self.outputs(texts, contexts, metadata).logits
+
+    def sentence_logits(self, passages: Sequence[str], contexts: Sequence[str]) -> list[Floats]:
+        """For each passage, a logit for each of its sentences. A model that reads passages whole reads each alone."""
+        if self.reads_sentences:
+            return self.passage_outputs(passages, contexts).by_passage()
+        split = list(map(split_sentences, passages))
+        repeated = [context for context, own in zip(contexts, split, strict=True) for _ in own]
+        alone = self.logits([sentence for own in split for sentence in own], repeated)
+        return PassageOutputs(alone, np.array(list(map(len, split)))).by_passage()

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from deadpan.corpora.mixture import Mixture
+from deadpan.corpora.parts import Mixture
 from deadpan.errors import DeadpanError
 
 Content = TypeVar("Content")
@@ -25,11 +25,15 @@ def read_toml(path: Path, kind: type[Content]) -> Content:
         raise DeadpanError(f"The configuration {path} is not valid: {error}.") from error
 
 
+def read_mixture(path: Path) -> Mixture:
+    return read_toml(path, Mixture).located_in(path.parent)
+
+
 def read_config(path: Path | None) -> tuple[Config, Mixture | None]:
     if path is None:
         return Config(), None
     config = read_toml(path, Config)
-    return config, read_toml(path.parent / config.mixture, Mixture) if config.mixture else None
+    return config, read_mixture(path.parent / config.mixture) if config.mixture else None
 
 
 def parse_assignments(assignments: list[str]) -> dict[str, object]:

@@ -13,6 +13,9 @@ from deadpan.models.scorer import Scorer
 from deadpan.stats.metrics import Evaluation
 from deadpan.stats.odds import Floats
 
+# For models that score sentences. At 8, a text scores nearly as its most sarcastic passage does.
+SENTENCE_MODEL_SHARPNESS = 8.0
+
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """What all recipes can be told. docs/training.md explains the fields."""

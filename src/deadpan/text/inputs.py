@@ -5,9 +5,8 @@ from numbers import Real
 from typing import NamedTuple
 
 from deadpan.errors import DeadpanError
-from deadpan.text import MAX_CHARACTERS
-from deadpan.text.normalise import normalise
-from deadpan.text.passages import normalise_context
+from deadpan.text import MAX_CHARACTERS, PIPELINE_VERSION
+from deadpan.text.pipelines import PIPELINES, Pipeline
 from deadpan.text.quotes import without_quotes
 
 
@@ -61,7 +60,13 @@ class Prepared(NamedTuple):
     tagged: list[bool]
 
 
-def prepare(texts: Iterable[object], contexts: Iterable[object] | None, strip_quotes: bool = False) -> Prepared:
+def prepare(
+    texts: Iterable[object],
+    contexts: Iterable[object] | None,
+    strip_quotes: bool = False,
+    pipeline: Pipeline = PIPELINES[PIPELINE_VERSION],
+) -> Prepared:
+    """Checks and normalises a caller's texts. Training takes the newest pipeline, and a saved model gives its own."""
     given = as_strings(texts, "texts")
     if strip_quotes:
         given = own_words(given)
@@ -69,12 +74,12 @@ def prepare(texts: Iterable[object], contexts: Iterable[object] | None, strip_qu
     check_same_length(given, parents, "contexts")
     positions = [position for position, text in enumerate(given) if len(text) <= MAX_CHARACTERS and text.strip()]
     originals = [given[position] for position in positions]
-    normalised = list(map(normalise, originals))
+    normalised = list(map(pipeline.normalise, originals))
     return Prepared(
         len(given),
         positions,
         originals,
         [result.text for result in normalised],
-        [parents[position] and normalise_context(parents[position]) for position in positions],
+        [parents[position] and pipeline.normalise_context(parents[position]) for position in positions],
         [result.tagged for result in normalised],
     )

@@ -9,11 +9,11 @@ from deadpan.text.rules import Span
 PASSAGE_CHARACTERS = 400
 CONTEXT_CHARACTERS = 240
 
-_SENTENCE_GAP = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"')]) ")
+SENTENCE_GAP = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"')]) ")
 
 
 def sentences(text: str) -> list[str]:
-    return _SENTENCE_GAP.split(text)
+    return SENTENCE_GAP.split(text)
 
 
 def passage_spans(text: str) -> list[Span]:
@@ -23,7 +23,7 @@ def passage_spans(text: str) -> list[Span]:
     while (left := len(text) - start) > PASSAGE_CHARACTERS:
         even = start + left // ceil(left / PASSAGE_CHARACTERS)
         earliest, latest = (start + even) // 2, start + PASSAGE_CHARACTERS
-        gaps = [gap.start() for gap in _SENTENCE_GAP.finditer(text, earliest, latest)]
+        gaps = [gap.start() for gap in SENTENCE_GAP.finditer(text, earliest, latest)]
         cut = min(gaps, key=lambda gap: abs(gap - even)) if gaps else text.rfind(" ", earliest, even)
         spans.append((start, cut if cut > 0 else even))
         start = cut + 1 if cut > 0 else even

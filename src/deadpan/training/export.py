@@ -1,9 +1,10 @@
-"""Writing a BERT or RoBERTa encoder as an int8 ONNX graph of ONNX Runtime's fused operators.
+"""Writing a BERT or RoBERTa encoder as int8 ONNX graphs of ONNX Runtime's fused operators.
 
 Activation ranges are fixed here, not measured per batch, so a text's score doesn't depend on its neighbours.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from deadpan.features.tokens import Window
 from deadpan.models.networks.pooled import Network
+from deadpan.models.runtimes.graphs import graph_files
 
 Array = NDArray[Any]
 Ranges = dict[torch.nn.Module, tuple[Array, Array]]
@@ -30,21 +32,22 @@ def _array(tensor: torch.Tensor) -> Array:
 
 def _input_ranges(network: Network, windows: Iterable[Window]) -> Ranges:
     """The lowest and highest value that each input channel of each linear layer takes."""
-    ranges: Ranges = {}
+    lows: dict[torch.nn.Module, torch.Tensor] = {}
+    highs: dict[torch.nn.Module, torch.Tensor] = {}
 
     def record(layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
-        values = _array(inputs[0][0])
-        low, high = ranges.get(layer, (np.zeros(1), np.zeros(1)))
-        ranges[layer] = np.minimum(low, values.min(0)), np.maximum(high, values.max(0))
+        low, high = inputs[0][0].aminmax(dim=0)
+        lows[layer] = low.clamp(max=0).minimum(lows.get(layer, low))
+        highs[layer] = high.clamp(min=0).maximum(highs.get(layer, high))
 
     layers = [layer for layer in network.encoder.modules() if isinstance(layer, torch.nn.Linear)]
     hooks = [layer.register_forward_pre_hook(record) for layer in layers]
     with torch.no_grad():
         for window in windows:
-            network.pooled([window])  # singly, so that no padding is measured
+            network.vectors([window])  # singly, so that no padding is measured
     for hook in hooks:
         hook.remove()
-    return ranges
+    return {layer: (_array(lows[layer]), _array(highs[layer])) for layer in lows}
 
 
 def _to_int8(values: Array, axis: int, limit: int) -> tuple[Array, Array]:
@@ -115,33 +118,43 @@ class _Graph:
         kinds = self.add("Gather", types if len(types) > 1 else types.repeat(2, 0), "token_type_ids")
         return self.add_and_normalise(self.add("Add", words, positions), kinds, block.LayerNorm)
 
-    def pool(self, states: str) -> str:
-        own = self.add("Sub", np.float32(1), self.add("Cast", "token_type_ids", to=TensorProto.FLOAT))
-        own = self.add("Unsqueeze", own, np.array([2]))
-        total = self.add("ReduceSum", self.add("Mul", states, own), np.array([1]), keepdims=0)
-        return self.add("Div", total, self.add("ReduceSum", own, np.array([1]), keepdims=0))
+    def layer(self, states: str, lengths: str, layer: Any) -> str:
+        attended = self.linear(self.attention(states, lengths, layer.attention.self), layer.attention.output.dense)
+        states = self.add_and_normalise(attended, states, layer.attention.output.LayerNorm)
+        widened = self.add("Gelu", self.linear(states, layer.intermediate.dense), domain=_FUSED)
+        return self.add_and_normalise(self.linear(widened, layer.output.dense), states, layer.output.LayerNorm)
 
 
-def export_encoder(network: Network, sample: Iterable[Window], window: int) -> bytes:
-    """The graph from token ids to pooled vectors. `sample` holds training inputs, which set the activation ranges."""
-    graph = _Graph(_input_ranges(network, sample))
+def _export_layers(encoder: Any, first: int, last: int, ranges: Ranges, window: int) -> bytes:
+    def token_numbers(name: str) -> Any:
+        return helper.make_tensor_value_info(name, TensorProto.INT32, ["windows", "tokens"])
+
+    def token_states(name: str) -> Any:
+        return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["windows", "tokens", encoder.config.hidden_size])
+
+    graph = _Graph(ranges)
     lengths = graph.add("ReduceSum", "attention_mask", np.array([1]), keepdims=0)
-    states = graph.embed(network.encoder.embeddings, window)
-    for layer in network.encoder.encoder.layer:
-        attended = graph.linear(graph.attention(states, lengths, layer.attention.self), layer.attention.output.dense)
-        states = graph.add_and_normalise(attended, states, layer.attention.output.LayerNorm)
-        widened = graph.add("Gelu", graph.linear(states, layer.intermediate.dense), domain=_FUSED)
-        states = graph.add_and_normalise(graph.linear(widened, layer.output.dense), states, layer.output.LayerNorm)
-    pooled = graph.pool(states)
-    inputs = [
-        helper.make_tensor_value_info(name, TensorProto.INT32, ["windows", "tokens"])
-        for name in ("input_ids", "token_type_ids", "attention_mask")
-    ]
-    output = helper.make_tensor_value_info(pooled, TensorProto.FLOAT, ["windows", network.encoder.config.hidden_size])
+    if first == 0:
+        inputs = [token_numbers("input_ids"), token_numbers("token_type_ids")]
+        states = graph.embed(encoder.embeddings, window)
+    else:
+        inputs, states = [token_states("states")], "states"
+    for layer in encoder.encoder.layer[first:last]:
+        states = graph.layer(states, lengths, layer)
+    inputs.append(token_numbers("attention_mask"))
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, [output], graph.constants),
+        helper.make_graph(graph.nodes, "encoder", inputs, [token_states(states)], graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
         ir_version=8,
     )
     helper.set_model_props(model, {"window": str(window)})
     return bytes(model.SerializeToString())
+
+
+def export_encoder(network: Network, sample: Iterable[Window], window: int) -> dict[str, bytes]:
+    """A graph for the layers up to each head, by file name. The training inputs in `sample` set the ranges."""
+    ranges = _input_ranges(network, sample)
+    graphs = [
+        _export_layers(network.encoder, *layers, ranges, window) for layers in pairwise([0, *network.head_layers])
+    ]
+    return dict(zip(graph_files({"graphs": len(graphs)}), graphs, strict=True))

@@ -4,31 +4,34 @@ import unicodedata
 from typing import Any
 
 import torch
-import transformers
 from tokenizers import AddedToken, Tokenizer
 
 from deadpan.errors import DeadpanError
 from deadpan.features.characters import EMOJI_RANGES
 from deadpan.features.pretrained import Pretrained
 from deadpan.features.tokens import CAPITALS_MARK
-from deadpan.models.networks.pooled import Network
 
 
-def load_pretrained(public: Pretrained, dropout: float) -> tuple[Network, str]:
-    """The network, and its tokenizer as JSON."""
-    name, source = public.name, public.source
-    with public.loading():
-        config = transformers.AutoConfig.from_pretrained(name, **source)
-        if config.model_type != "bert" or config.hidden_act != "gelu":
-            raise DeadpanError(f"The encoder {name!r} is a {config.model_type} model. This recipe takes BERT models.")
-        config.hidden_dropout_prob = dropout
-        config.attention_probs_dropout_prob = 0.0
-        encoder = transformers.BertModel.from_pretrained(
-            name, config=config, add_pooling_layer=False, attn_implementation="eager", use_safetensors=True, **source
+def load_pretrained(public: Pretrained, dropout: float) -> tuple[Any, str]:
+    """The encoder, and its tokenizer as JSON."""
+    encoder, wrapped = public.load()
+    config = encoder.config
+    if config.model_type != "bert" or config.hidden_act != "gelu":
+        raise DeadpanError(
+            f"The encoder {public.name!r} is a {config.model_type} model. This recipe takes BERT models."
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source).backend_tokenizer
+    encoder.pooler = None
+    set_dropout(encoder, dropout)
+    tokenizer = wrapped.backend_tokenizer
     _add_tokens(encoder, tokenizer)
-    return Network(encoder.float()), tokenizer.to_str()
+    return encoder.float(), tokenizer.to_str()
+
+
+def set_dropout(encoder: torch.nn.Module, dropout: float) -> None:
+    """For the hidden states alone, since dropout in attention is slow on a processor."""
+    for name, module in encoder.named_modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0 if name.endswith("attention.self.dropout") else dropout
 
 
 def _add_tokens(encoder: Any, tokenizer: Tokenizer) -> None:

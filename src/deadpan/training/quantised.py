@@ -9,8 +9,8 @@ from deadpan.models.manifest import Architecture
 from deadpan.models.networks import use_threads
 from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.adapter import merged_encoder, window_maker
-from deadpan.models.runtimes.encoder import ENCODER_FILE, TOKENIZER_FILE
-from deadpan.models.runtimes.pooled import HEAD_FILE
+from deadpan.models.runtimes.encoder import TOKENIZER_FILE
+from deadpan.models.runtimes.head import HEAD_FILE
 from deadpan.models.scorer import Scorer
 from deadpan.training.export import export_encoder
 
@@ -27,11 +27,11 @@ def quantised(
         raise DeadpanError("Only an encoder with GELU activations can run in int8. Leave out teacher_int8.")
     window = int(architecture.options["window"])
     passages, contexts = zip(*pairs[:: max(len(pairs) // _RANGE_SAMPLE, 1)], strict=True)
-    sample = window_maker(tokenizer, window, threads).windows(passages, contexts)
+    sample = window_maker(tokenizer, window, threads).tokenise([[text] for text in passages], contexts).windows
     copy = {
-        ENCODER_FILE: export_encoder(Network(encoder).to(encoder.device), sample, window),
+        **export_encoder(Network(encoder).to(encoder.device), sample, window),
         TOKENIZER_FILE: tokenizer.backend_tokenizer.to_str().encode(),
         HEAD_FILE: files[HEAD_FILE],
     }
-    options = {"window": window, "mark_capitals": False}
+    options = {"window": window, "mark_capitals": False, "sentences": bool(architecture.options.get("sentences"))}
     return Scorer(replace(architecture, runtime="encoder", options=options), copy, threads)

@@ -1,6 +1,6 @@
 """From an exported encoder back to a network that can be trained. The reverse of export.py, less its rounding."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,9 @@ import torch
 import transformers
 from onnx import helper, numpy_helper
 
-from deadpan.models.networks.pooled import Network
-from deadpan.models.runtimes.encoder import ENCODER_FILE, EncoderRuntime
+from deadpan.models.runtimes.encoder import EncoderRuntime
+from deadpan.models.runtimes.graphs import graph_files
+from deadpan.models.scorer import Scorer
 from deadpan.training.export import Array
 
 Pair = tuple[Array, Array]  # a weight and a bias
@@ -44,10 +45,13 @@ class _Graph:
                 yield from zip(np.split(weights.T, parts), np.split(self._constants[bias], parts), strict=True)
 
 
-def restore_network(files: Mapping[str, bytes], runtime: EncoderRuntime, dropout: float) -> Network:
-    graph = _Graph(files[ENCODER_FILE])
+def restore_encoder(scorer: Scorer, runtime: EncoderRuntime, dropout: float) -> Any:
+    """The encoder of an exported model, as PyTorch can train it."""
+    graphs = [_Graph(scorer.files[name]) for name in graph_files(scorer.architecture.options)]
+    graph = graphs[0]
     (words, word_scales, kinds), [positions] = graph.tables("Gather"), graph.tables("Slice")
-    linears, norms = list(graph.linears()), list(graph.norms())
+    linears = [pair for own in graphs for pair in own.linears()]
+    norms = [pair for own in graphs for pair in own.norms()]
     config = transformers.BertConfig.from_dict(
         {
             "vocab_size": len(words),
@@ -63,20 +67,18 @@ def restore_network(files: Mapping[str, bytes], runtime: EncoderRuntime, dropout
         },
         attn_implementation="eager",
     )
-    network = Network(transformers.BertModel(config, add_pooling_layer=False))
-    embeddings = network.encoder.embeddings
+    encoder = transformers.BertModel(config, add_pooling_layer=False)
+    embeddings = encoder.embeddings
     values = {
         embeddings.word_embeddings.weight: words * word_scales,
         embeddings.position_embeddings.weight: positions,
         embeddings.token_type_embeddings.weight: kinds,
-        network.head.weight: runtime.head_weights[None],
-        network.head.bias: np.array([runtime.head_bias]),
     }
     for kind, pairs in ((torch.nn.Linear, linears), (torch.nn.LayerNorm, norms)):
-        modules: list[Any] = [module for module in network.encoder.modules() if isinstance(module, kind)]
+        modules: list[Any] = [module for module in encoder.modules() if isinstance(module, kind)]
         for module, (weight, bias) in zip(modules, pairs, strict=True):
             values |= {module.weight: weight, module.bias: bias}
     with torch.no_grad():
         for parameter, array in values.items():
             parameter.copy_(torch.tensor(array))
-    return network
+    return encoder

@@ -22,19 +22,16 @@ class Stage(Struct, frozen=True, forbid_unknown_fields=True):
     teacher_share: Share = 0.5
     frozen_layers: Annotated[int, Meta(ge=0)] = 0  # the lowest ones, which then cost no backward pass
 
-    def __str__(self) -> str:
-        """Saved models hold a hash of this, so a setting that they lack shows only where it is used."""
-        return repr(self).removesuffix(")").removesuffix(", frozen_layers=0") + ")"
-
 
 def _counts(corpora: Sequence[Corpus], stage: Stage, balance: float) -> list[int]:
     names = [corpus.name for corpus in corpora]
     if unknown := [name for name in stage.weights if name not in names]:
         raise DeadpanError(f"A stage has a weight for {quoted(unknown)}, but the corpora are {quoted(names)}.")
     shares = np.array([stage.weights.get(c.name, c.weight) * len(c) ** (1 - balance) for c in corpora])
+    shares *= [corpus.labelled or bool(stage.teacher) for corpus in corpora]
     if not shares.any():
         raise DeadpanError("A stage gives every corpus a weight of 0, so it has no rows.")
-    rows = stage.rows or _PASSES * sum(map(len, corpora))
+    rows = stage.rows or _PASSES * sum(len(corpus) for corpus in corpora if corpus.labelled or stage.teacher)
     return np.diff(np.round(rows * np.cumsum(shares) / shares.sum()), prepend=0).astype(int).tolist()
 
 

@@ -29,7 +29,8 @@ class Runtime(Protocol):
         """Both are normalised, and "" is no context. A passage's logit must not depend on the others.
 
         A runtime with the option "metadata" takes each passage's as a third argument. One that can give its own
-        reasons, in words, has a method `reasons(passages)`.
+        reasons, in words, has a method `reasons(passages)`. One that scores sentences or sentiment too has a method
+        `outputs(passages, contexts)`, which gives `PassageOutputs`.
         """
 
 

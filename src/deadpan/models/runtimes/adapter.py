@@ -5,19 +5,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from deadpan.features.onednn import for_inference
 from deadpan.features.pretrained import load_encoder
-from deadpan.features.tokens import Window, WindowMaker
+from deadpan.features.tokens import Window, WindowMaker, batches_by_tokens, segment_numbers
 from deadpan.models.bundled import encoder_of
 from deadpan.models.networks import unpack_weights, use_threads
 from deadpan.models.networks.pooled import Network
-from deadpan.models.runtimes.pooled import HEAD_FILE, PooledRuntime, checked_window
+from deadpan.models.runtimes.head import HEAD_FILE, Vectors
+from deadpan.models.runtimes.pooled import PooledRuntime, checked_window
 
 ADAPTER_FILE = "adapter.safetensors"
 
-_BATCH_TOKENS = {"cpu": 768, "cuda": 8192, "mps": 4096}
+_BATCH_TOKENS = {"cpu": 768, "cuda": 16384, "mps": 4096}
 
 
 def longest_window(encoder: Any) -> int:
@@ -52,8 +52,14 @@ class AdapterRuntime(PooledRuntime):
         encoder, tokenizer = merged_encoder(options, files)
         self._network = Network(for_inference(encoder)).to(encoder.device)
         maker = window_maker(tokenizer, checked_window(int(options["window"]), longest_window(encoder)), threads)
-        super().__init__(files, encoder.config.hidden_size, maker, _BATCH_TOKENS[encoder.device.type])
+        self._batch_tokens = _BATCH_TOKENS[encoder.device.type]
+        super().__init__(options, files, encoder.config.hidden_size, maker)
 
-    def _pooled(self, batches: list[list[Window]]) -> list[NDArray[np.float32]]:
-        with torch.inference_mode():
-            return [self._network.pooled(batch).numpy(force=True) for batch in batches]
+    def _vectors(self, windows: list[Window], segments: int) -> Vectors:
+        vectors = np.empty((segments, self.width), np.float32)
+        for batch in batches_by_tokens(windows, self._batch_tokens):
+            with torch.inference_mode():
+                padded = self._network.vectors(batch)[-1].numpy(force=True)
+            counts = np.array([len(window.sizes) for window in batch])
+            vectors[segment_numbers(batch)] = padded[np.arange(padded.shape[1]) < counts[:, None]]
+        return vectors

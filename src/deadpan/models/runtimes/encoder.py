@@ -1,32 +1,54 @@
-"""An ONNX encoder that gives a pooled vector."""
+"""An int8 ONNX encoder, which may be a cascade: plainly sincere text then leaves it after the first few layers."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ClassVar
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
-from deadpan.features.tokens import Window, WindowMaker, pad
-from deadpan.models.runtimes.pooled import HEAD_FILE, PooledRuntime, checked_window
+from deadpan.features.tokens import Tokenised, Window, WindowMaker, batches_by_tokens, segment_numbers
+from deadpan.models.manifest import Exit
+from deadpan.models.runtimes.graphs import ENCODER_FILE, States, graph_files, open_graph, run_graph
+from deadpan.models.runtimes.head import HEAD_FILE, SARCASM, SENTIMENT, Head, Vectors, exit_prefix
+from deadpan.models.runtimes.pooled import PooledRuntime, checked_window
+from deadpan.stats.odds import Floats
 
-ENCODER_FILE, TOKENIZER_FILE = "encoder.onnx", "tokenizer.json"
+TOKENIZER_FILE = "tokenizer.json"
 
-_BATCH_TOKENS = 256  # small enough for activations to stay in the processor's cache
-
-
-def _import_onnxruntime() -> Any:
-    """With its telemetry off. From version 1.29 it stores a device id and uploads events, unless told at import."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime
+# A thread takes this many tokens through all graphs: enough for the few that pass an exit to fill a batch.
+_MOST_GROUP_TOKENS = 8192
+_LEAST_GROUP_TOKENS = 256
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _segment_means(windows: list[Window], states: States) -> Vectors:
+    means = []
+    for window in windows:
+        own = states[window.first_segment]
+        if own.ndim == 1:  # a graph of format 1 takes the mean itself
+            means.append(own)
+            continue
+        start = 0
+        for size in window.sizes:
+            means.append(own[start : start + size].sum(axis=0) / max(size, 1))
+            start += size
+    return np.array(means)
+
+
+def _undecided(windows: list[Window], logits: Floats, exit: Exit) -> list[Window]:
+    """Those that may be sarcastic, or whose sentiment is still in doubt."""
+    counts = np.array([len(window.sizes) for window in windows])
+    starts = np.cumsum(counts) - counts
+    sizes = np.array([size for window in windows for size in window.sizes])
+    sarcasm = np.maximum.reduceat(logits[:, SARCASM], starts)
+    sentiment = np.add.reduceat(logits[:, SENTIMENT] * sizes, starts) / np.add.reduceat(sizes, starts)
+    decided = (sarcasm < exit.sarcasm_below) & (np.abs(sentiment) >= exit.sentiment_beyond)
+    return [window for window, leaves in zip(windows, decided, strict=True) if not leaves]
 
 
 class EncoderRuntime(PooledRuntime):
@@ -34,24 +56,55 @@ class EncoderRuntime(PooledRuntime):
 
     def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], threads: int | None) -> None:
         self._threads = min(threads or _cores(), _cores())
-        onnxruntime = _import_onnxruntime()
-        settings = onnxruntime.SessionOptions()
-        # A batch on each core is faster than all cores on each batch.
-        settings.intra_op_num_threads = 1
-        settings.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(files[ENCODER_FILE], settings, providers=["CPUExecutionProvider"])
-        longest = int(self._session.get_modelmeta().custom_metadata_map["window"])
+        self._graphs = [open_graph(files[name]) for name in graph_files(options)]
+        longest = int(self._graphs[0].get_modelmeta().custom_metadata_map["window"])
         window = checked_window(int(options["window"]), longest)
         parallel, mark_capitals = self._threads == _cores(), bool(options.get("mark_capitals", True))
         maker = WindowMaker(files[TOKENIZER_FILE].decode(), window, parallel, mark_capitals)
-        super().__init__(files, self._session.get_outputs()[0].shape[1], maker, _BATCH_TOKENS)
+        super().__init__(options, files, self._graphs[0].get_outputs()[0].shape[-1], maker)
 
-    def _pooled(self, batches: list[list[Window]]) -> list[NDArray[np.float32]]:
-        if len(batches) == 1 or self._threads == 1:
-            return list(map(self._encode, batches))
+        self._exits = msgspec.convert(options.get("exits", []), list[Exit])
+        if self._exits and len(self._exits) != len(self._graphs) - 1:
+            raise ValueError("each graph but the last should have an exit")
+        self._heads = [Head.read(files[HEAD_FILE], self.width, exit_prefix(n)) for n in range(len(self._exits))]
+
+    def _in_groups(self, work: Callable[[list[Window]], None], windows: list[Window]) -> None:
+        """A group on each core is faster than all cores on each group."""
+        share = sum(len(window.ids) for window in windows) // (4 * self._threads)
+        groups = list(batches_by_tokens(windows, min(max(share, _LEAST_GROUP_TOKENS), _MOST_GROUP_TOKENS)))
+        if len(groups) == 1 or self._threads == 1:
+            for group in groups:
+                work(group)
+            return
         with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(self._encode, batches))
+            list(pool.map(work, reversed(groups)))  # the longest first, so that the threads end together
 
-    def _encode(self, batch: list[Window]) -> NDArray[np.float32]:
-        pooled: NDArray[np.float32] = self._session.run(None, pad(batch))[0]
-        return pooled
+    def _vectors(self, windows: list[Window], segments: int) -> Vectors:
+        vectors = np.empty((segments, self.width), np.float32)
+
+        def through_all_layers(group: list[Window]) -> None:
+            states: States = {}
+            for graph in self._graphs:
+                states = run_graph(graph, group, states)
+            vectors[segment_numbers(group)] = _segment_means(group, states)
+
+        self._in_groups(through_all_layers, windows)
+        return vectors
+
+    def _segment_logits(self, tokenised: Tokenised, cues: Vectors) -> Floats:
+        if not self._exits:
+            return super()._segment_logits(tokenised, cues)
+        logits = np.empty((len(cues), 2))
+
+        def until_decided(group: list[Window]) -> None:
+            states: States = {}
+            for graph, head, exit in zip(self._graphs, [*self._heads, self.head], [*self._exits, None], strict=True):
+                states = run_graph(graph, group, states)
+                segments = segment_numbers(group)
+                logits[segments] = head.logits(_segment_means(group, states), cues[segments])
+                group = _undecided(group, logits[segments], exit) if exit else []
+                if not group:
+                    break
+
+        self._in_groups(until_decided, tokenised.windows)
+        return logits

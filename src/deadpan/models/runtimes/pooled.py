@@ -1,18 +1,23 @@
-"""What the encoders' runtimes share: a head of plain arrays over a pooled vector and the style cues."""
+"""What the encoders' runtimes share: one pass over a passage, then a head over each sentence's mean state."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from deadpan.features.characters import Characters
-from deadpan.features.cues import CUE_NAMES, style_cues
-from deadpan.features.tokens import Window, WindowMaker, batches_by_tokens
-from deadpan.models.arrays import unpack
+from deadpan.features.cues import style_cues
+from deadpan.features.tokens import Tokenised, Window, WindowMaker
+from deadpan.models.arrays import pack
+from deadpan.models.manifest import Architecture
+from deadpan.models.runtimes.head import HEAD_FILE, SARCASM, SENTIMENT, Head, Vectors
+from deadpan.models.runtimes.outputs import PassageOutputs
 from deadpan.stats.odds import Floats
-
-HEAD_FILE = "head.safetensors"
+from deadpan.text.sentences import split_sentences
 
 _LEAST_WINDOW = 8
 
@@ -23,30 +28,67 @@ def checked_window(window: int, longest: int) -> int:
     return window
 
 
+def _weighted_means(values: NDArray[Any], weights: NDArray[np.intp], groups: NDArray[np.intp], count: int) -> Any:
+    """The mean of the rows in each of `count` groups."""
+    if len(groups) == count and np.array_equal(groups, np.arange(count)):
+        return values
+    shares = weights / np.maximum(np.bincount(groups, weights), 1)[groups]
+    means = np.zeros((count, values.shape[1]), values.dtype)
+    np.add.at(means, groups, values * shares[:, None])
+    return means
+
+
 class PooledRuntime(ABC):
-    def __init__(self, files: Mapping[str, bytes], width: int, maker: WindowMaker, batch_tokens: int) -> None:
-        self.width, self._maker, self._batch_tokens = width, maker, batch_tokens
-        head = unpack(files[HEAD_FILE], {"weights": (width + len(CUE_NAMES),), "bias": (1,)})
-        self.head_weights, self.head_bias = head["weights"], float(head["bias"][0])
+    def __init__(self, options: Mapping[str, Any], files: Mapping[str, bytes], width: int, maker: WindowMaker) -> None:
+        self.width, self._maker = width, maker
+        self.reads_sentences = bool(options.get("sentences"))  # models of format 1 read a passage as one sentence
+        self.head = Head.read(files[HEAD_FILE], width)
+        self.head_weights, self.head_bias = self.head.weights, float(self.head.bias[0])
 
     @abstractmethod
-    def _pooled(self, batches: list[list[Window]]) -> list[NDArray[np.float32]]:
-        """For each batch, a vector per window."""
+    def _vectors(self, windows: list[Window], segments: int) -> Vectors:
+        """The last layer's mean state over each segment."""
+
+    def _segment_logits(self, tokenised: Tokenised, cues: Vectors) -> Floats:
+        return self.head.logits(self._vectors(tokenised.windows, len(cues)), cues)
+
+    def _read(self, passages: Sequence[str], contexts: Sequence[str]) -> tuple[Tokenised, Vectors]:
+        """The tokens, and the style cues of each sentence."""
+        split = [split_sentences(passage) if self.reads_sentences else [passage] for passage in passages]
+        cues = style_cues(Characters([sentence for sentences in split for sentence in sentences]))
+        return self._maker.tokenise(split, contexts), cues
+
+    def outputs(self, passages: Sequence[str], contexts: Sequence[str]) -> PassageOutputs:
+        tokenised, cues = self._read(passages, contexts)
+        sentences, sizes, counts = tokenised.segment_sentences, tokenised.segment_sizes, tokenised.sentence_counts
+        logits = self._segment_logits(tokenised, cues[sentences])
+        sarcasm = _weighted_means(logits, sizes, sentences, len(cues))[:, SARCASM]
+        if self.head.sentiment_weights is None:
+            return PassageOutputs(sarcasm, counts)
+        rows = np.repeat(np.arange(len(passages)), counts)[sentences]
+        return PassageOutputs(sarcasm, counts, _weighted_means(logits, sizes, rows, len(passages))[:, SENTIMENT])
 
     def logits(self, passages: Sequence[str], contexts: Sequence[str]) -> Floats:
-        features = self.features(passages, contexts)
-        return np.asarray((features * self.head_weights).sum(axis=1, dtype=np.float64) + self.head_bias)
+        return self.outputs(passages, contexts).logits
 
-    def features(self, passages: Sequence[str], contexts: Sequence[str]) -> NDArray[np.float32]:
-        """What the head reads, a row per passage."""
-        windows = self._maker.windows(passages, contexts)
-        batches = list(batches_by_tokens(windows, self._batch_tokens))
-        pooled = np.concatenate(self._pooled(batches))
-        rows = np.array([window.row for batch in batches for window in batch])
-        vectors = np.zeros((len(passages), self.width), dtype=np.float32)
-        if len(windows) == len(passages):
-            vectors[rows] = pooled
-        else:
-            sizes = np.array([window.text_length for batch in batches for window in batch])
-            np.add.at(vectors, rows, pooled * (sizes / np.bincount(rows, sizes)[rows])[:, None])
-        return np.hstack([vectors, style_cues(Characters(passages))])
+    def features(self, passages: Sequence[str], contexts: Sequence[str]) -> Vectors:
+        """What the head reads of each passage's most sarcastic sentence: its vector, then its style cues."""
+        tokenised, cues = self._read(passages, contexts)
+        sentences, sizes = tokenised.segment_sentences, tokenised.segment_sizes
+        vectors = _weighted_means(self._vectors(tokenised.windows, len(sizes)), sizes, sentences, len(cues))
+        counts = tokenised.sentence_counts
+        logits = PassageOutputs(self.head.logits(vectors, cues)[:, SARCASM], counts).by_passage()
+        chosen = np.cumsum(counts) - counts + [own.argmax() for own in logits]
+        return np.hstack([vectors[chosen], cues[chosen]])
+
+
+def with_sarcasm_head(
+    architecture: Architecture, files: Mapping[str, bytes], head: Head, weights: Floats, bias: float
+) -> tuple[Architecture, dict[str, bytes]]:
+    """A model's architecture and files with other weights for sarcasm. Its sentiment stays as it is.
+
+    Early exits are dropped, since they were trained to agree with the old weights.
+    """
+    changed = replace(head, weights=weights.astype(np.float32), bias=np.array([bias], np.float32))
+    options = {name: value for name, value in architecture.options.items() if name != "exits"}
+    return msgspec.structs.replace(architecture, options=options), {**files, HEAD_FILE: pack(changed.arrays())}

@@ -6,9 +6,8 @@ import msgspec
 import numpy as np
 
 from deadpan.corpora.corpus import TrainingData
-from deadpan.models.arrays import pack
 from deadpan.models.manifest import Positive
-from deadpan.models.runtimes.pooled import HEAD_FILE, PooledRuntime
+from deadpan.models.runtimes.pooled import PooledRuntime, with_sarcasm_head
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.recipes.shipped.parent import Parent
@@ -26,6 +25,7 @@ _ENOUGH_ROWS = 400
 class Settings(contract.Settings, frozen=True):
     model: str = "default"
     penalty: Positive = 1.0
+    passage_sharpness: Positive = contract.SENTENCE_MODEL_SHARPNESS
 
 
 def _features(runtime: PooledRuntime, examples: Examples, run: Run) -> Floats:
@@ -59,9 +59,9 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     logits = slope * (features @ runtime.head_weights + runtime.head_bias)
 
     weights, bias = _correction(features, logits, examples, np.ones(len(logits), dtype=bool), settings.penalty)
-    head = {"weights": slope * runtime.head_weights + weights, "bias": np.array([slope * runtime.head_bias + bias])}
-    files = {**base.files, HEAD_FILE: pack({name: array.astype(np.float32) for name, array in head.items()})}
-    architecture = msgspec.structs.replace(base.architecture, passage_sharpness=settings.passage_sharpness)
+    head = slope * runtime.head_weights + weights, slope * runtime.head_bias + bias
+    architecture, files = with_sarcasm_head(base.architecture, base.files, runtime.head, *head)
+    architecture = msgspec.structs.replace(architecture, passage_sharpness=settings.passage_sharpness)
     fitted = contract.fitted_on(data, Scorer(architecture, files, run.threads))
     if data.development:
         return parent.passed_on(fitted)

@@ -1,30 +1,30 @@
-"""How a teacher is trained: a low-rank adapter over a public encoder, in stages that can be run apart."""
+"""How `best` and the teachers are trained: a low-rank adapter over a public encoder, in stages."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import accumulate
+from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import torch
-from msgspec import Meta
+from msgspec import Meta, structs
 
-from deadpan.corpora.corpus import TrainingData
+from deadpan.corpora.corpus import Corpus, TrainingData
 from deadpan.errors import DeadpanError, require_extra
 from deadpan.features.cues import CUE_NAMES
 from deadpan.features.pretrained import Pretrained, load_encoder, pinned
-from deadpan.models.folder import find_model, read_files, read_manifest
-from deadpan.models.manifest import Architecture, PublicEncoder, Share
+from deadpan.fingerprint import fingerprint
+from deadpan.models.folder import find_checked_model, read_files, read_manifest
+from deadpan.models.manifest import Architecture, Positive, PublicEncoder, Share
 from deadpan.models.networks import pack_weights, unpack_weights, use_threads
 from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.adapter import ADAPTER_FILE, longest_window, window_maker
-from deadpan.models.runtimes.pooled import HEAD_FILE
+from deadpan.models.runtimes.head import HEAD_FILE, Head
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.training import tuning
 from deadpan.training.examples import Offset, examples_of
 from deadpan.training.loop import halve_frozen_layers
+from deadpan.training.network import set_dropout
 from deadpan.training.run import Run
 from deadpan.training.stages import Samples, Stage
 from deadpan.training.teacher import Teacher
@@ -43,21 +43,25 @@ class Settings(contract.Settings, frozen=True):
     context_dropout: Share = 0.25
     restyle: Share = 0.15
     sincere_offset: Offset = 0.0
+    passage_sharpness: Positive = contract.SENTENCE_MODEL_SHARPNESS
+    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0  # it is slow on a processor
+    teacher: str | None = None  # of every stage that names none
+    teacher_scores: str | None = None  # of that teacher
 
 
-def _identities(data: TrainingData, settings: Settings, encoder: Pretrained) -> list[str]:
+def _identities(corpora: list[Corpus], settings: Settings, stages: list[Stage], encoder: Pretrained) -> list[str]:
     """For each stage, a hash of all that decides the weights after it. A stage's teacher counts by its name alone."""
-    names = ("seed", "rank", "balance", "batch_tokens", "context_dropout", "restyle", "sincere_offset")
-    start = [encoder.version, [getattr(settings, name) for name in names], [(c.sha256(), c.weight) for c in data.train]]
-    hashes = accumulate(
-        settings.stages, lambda last, stage: hashlib.sha256(f"{last}{stage}".encode()).hexdigest(), initial=repr(start)
-    )
-    return list(hashes)[1:]
+    names = ("seed", "rank", "balance", "batch_tokens", "context_dropout", "restyle", "sincere_offset", "dropout")
+    rows = [(corpus.sha256(), corpus.weight, corpus.base_rate) for corpus in corpora]
+    start = fingerprint(encoder.version, [getattr(settings, name) for name in names], rows)
+    return [fingerprint(start, stages[: number + 1]) for number in range(len(stages))]
 
 
 def _finished_stages(model: str, identities: list[str]) -> tuple[int, Mapping[str, bytes]]:
-    manifest = read_manifest(folder := find_model(model))
-    if (last := manifest.details.get("last_stage")) not in identities:
+    folder = find_checked_model(model)
+    manifest = read_manifest(folder)
+    last = manifest.details.get("last_stage")
+    if last not in identities:
         raise DeadpanError(
             f"The model {model!r} didn't come from the first stages of this run: its rows or settings differ. "
             "Leave out --model to start afresh, or use the recipe adapt to fit it to other rows."
@@ -72,7 +76,7 @@ def _freeze_lowest(encoder: Any, count: int) -> None:
 
 
 def _train(
-    samples: Samples, settings: Settings, encoder: Pretrained, identities: list[str], run: Run
+    samples: Samples, settings: Settings, stages: list[Stage], encoder: Pretrained, identities: list[str], run: Run
 ) -> tuple[dict[str, bytes], int]:
     """The files of the model, and its window."""
     require_extra("train", "The recipe best", "peft")
@@ -82,12 +86,11 @@ def _train(
     finished, earlier = _finished_stages(settings.model, identities) if settings.model else (0, {})
     use_threads(run.threads)
     base, tokenizer = load_encoder(encoder)
-    if max(stage.frozen_layers for stage in settings.stages) >= (depth := base.config.num_hidden_layers):
+    depth = base.config.num_hidden_layers
+    if max(stage.frozen_layers for stage in stages) >= depth:
         raise DeadpanError(f"The encoder has {depth} layers, so a stage's frozen_layers must be below {depth}.")
     base.pooler = None
-    for module in base.modules():
-        if isinstance(module, torch.nn.Dropout):  # it is slow on a processor, and few rows come twice
-            module.p = 0.0
+    set_dropout(base, settings.dropout)
     torch.manual_seed(settings.seed)
     layers = ["query", "key", "value", "dense"]
     lora = peft.LoraConfig(r=settings.rank, lora_alpha=_SCALE * settings.rank, target_modules=layers)
@@ -97,43 +100,52 @@ def _train(
     maker = window_maker(tokenizer, window, run.threads)
 
     files = {name: earlier[name] for name in (ADAPTER_FILE, HEAD_FILE) if earlier}
-    for number in range(finished, len(settings.stages)):
+    knows_sentiment = False
+    for number in range(finished, len(stages)):
         if files:  # as they were saved, rounding and all, so that stages run apart end as stages run together
             peft.set_peft_model_state_dict(base, unpack_weights(files[ADAPTER_FILE]))
-            head = unpack_weights(files[HEAD_FILE])
-            network.head.load_state_dict({"weight": head["weights"][None], "bias": head["bias"]})
+            head = Head.read(files[HEAD_FILE], base.config.hidden_size)
+            network.heads[-1].start_from(head)
+            knows_sentiment = head.sentiment_weights is not None
         examples = examples_of(samples.of_stage(number), settings.sincere_offset)
-        stage, identity = settings.stages[number], identities[number]
+        stage, identity = stages[number], identities[number]
         if stage.teacher:
-            teacher = Teacher(stage.teacher, None)
+            scores = settings.teacher_scores if stage.teacher == settings.teacher else None
+            teacher = Teacher(stage.teacher, Path(scores) if scores else None)
             examples = teacher.softened(examples, stage.teacher_share, run)
-            identity += repr([teacher.manifest.files, teacher.manifest.calibration])
-        batches = list(tuning.epoch(examples, maker, settings, np.random.default_rng([settings.seed, number])))
-        pace = tuning.Pace(stage.learning_rate, stage.learning_rate, settings.seed, identity)
+            identity = fingerprint(identity, teacher.manifest.files, teacher.manifest.calibration)
+        epochs = tuning.epochs_of(examples, maker, settings, 1, [settings.seed, number])
+        optimisation = tuning.Optimisation(stage.learning_rate, stage.learning_rate, settings.seed, identity)
         _freeze_lowest(base, stage.frozen_layers)
         with disable_input_dtype_casting(base):  # mixed precision would only undo it
-            tuning.train(network, examples, batches, pace, run.part(number))
+            tuning.train(network, examples, epochs, optimisation, run.part(number))
         adapter = peft.get_peft_model_state_dict(base, save_embedding_layers=False)
-        halved = {name: weight.half() for name, weight in adapter.items()}
-        files = {ADAPTER_FILE: pack_weights(halved), HEAD_FILE: tuning.head_file(network)}
+        files = {
+            ADAPTER_FILE: pack_weights({name: weight.half() for name, weight in adapter.items()}),
+            HEAD_FILE: tuning.head_file(network, knows_sentiment or examples.has_sentiments),
+        }
     return files, window
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     data, encoder = data.with_development(settings.seed), pinned(settings.encoder, settings.revision)
-    identities = _identities(data, settings, encoder)
-    samples = Samples(data.train, settings.stages, settings.balance, settings.seed)
-    teachers = [read_manifest(find_model(stage.teacher)) for stage in settings.stages if stage.teacher]
-    files, window = _train(samples, settings, encoder, identities, run)
-    options = {"encoder": encoder, "window": window, "scale": _SCALE}
+    stages = [structs.replace(stage, teacher=stage.teacher or settings.teacher) for stage in settings.stages]
+    teachers = [read_manifest(find_checked_model(stage.teacher)) for stage in stages if stage.teacher]
+    corpora = data.for_a_student()
+    identities = _identities(corpora, settings, stages, encoder)
+    samples = Samples(corpora, stages, settings.balance, settings.seed)
+    files, window = _train(samples, settings, stages, encoder, identities, run)
+    options = {"encoder": encoder, "window": window, "scale": _SCALE, "sentences": True}
     architecture = Architecture(
         "adapter", options, ["pooled", *CUE_NAMES], settings.passage_sharpness, PublicEncoder(*encoder)
     )
     fitted = contract.fitted_on(data, Scorer(architecture, files, run.threads))
+    read = samples.distinct()
+    unlabelled = [contract.fingerprint(corpus) for corpus in read if not corpus.labelled]
     return replace(
         fitted,
-        trained_on=samples.distinct(),
+        trained_on=[corpus for corpus in read if corpus.labelled],
         details={"last_stage": identities[-1]},
-        inherited_data=[corpus for teacher in teachers for corpus in teacher.data],
+        inherited_data=[*unlabelled, *(corpus for teacher in teachers for corpus in teacher.data)],
         inherited_notes=[teacher.notes for teacher in teachers],
     )

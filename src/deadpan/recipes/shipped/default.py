@@ -1,25 +1,29 @@
-"""How `default` is trained: a small encoder, fine-tuned whole and exported to int8 ONNX."""
+"""How `default` and `open` are trained: a small encoder, fine-tuned whole and exported to int8 ONNX."""
 
-import hashlib
+from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 import numpy as np
 import torch
-from msgspec import Meta
+from msgspec import Meta, to_builtins
 
 from deadpan.corpora.corpus import TrainingData
+from deadpan.errors import DeadpanError
 from deadpan.features.cues import CUE_NAMES
 from deadpan.features.pretrained import pinned
 from deadpan.features.tokens import WindowMaker
-from deadpan.models.manifest import Architecture, Positive, PublicEncoder, Share
+from deadpan.fingerprint import fingerprint
+from deadpan.models.manifest import Architecture, Exit, Positive, PublicEncoder, Share
 from deadpan.models.networks import use_threads
 from deadpan.models.networks.pooled import Network
-from deadpan.models.runtimes.encoder import ENCODER_FILE, TOKENIZER_FILE
-from deadpan.models.runtimes.pooled import HEAD_FILE
+from deadpan.models.runtimes.encoder import TOKENIZER_FILE
+from deadpan.models.runtimes.head import HEAD_FILE
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.recipes.shipped import distil
+from deadpan.stats.odds import sigmoid
 from deadpan.training import tuning
+from deadpan.training.examples import Examples
 from deadpan.training.export import export_encoder
 from deadpan.training.network import load_pretrained
 from deadpan.training.run import Run
@@ -35,6 +39,8 @@ class Tuning(distil.Settings, frozen=True):
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     context_dropout: Share = 0.5
     restyle: Share = 0.15
+    passage_sharpness: Positive = contract.SENTENCE_MODEL_SHARPNESS
+    exits: tuple[Exit, ...] = ()
 
 
 class Settings(Tuning, frozen=True):
@@ -47,35 +53,53 @@ class Start(NamedTuple):
     tokenizer: str
     encoder: PublicEncoder | None
     identity: str = ""  # of the starting weights, where the settings don't fix them
+    parent: Scorer | None = None  # one with a sentiment output, which is to be kept
+
+
+def exit_layers(settings: Tuning, depth: int) -> list[int]:
+    """The layers after which a text may leave an encoder of that depth."""
+    layers = [exit.layer for exit in settings.exits]
+    if layers != sorted(set(layers)) or max(layers, default=0) >= depth:
+        raise DeadpanError(f"The encoder has {depth} layers, so the exits' layers must rise and stay below {depth}.")
+    return layers
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     torch.manual_seed(settings.seed)
-    encoder = pinned(settings.encoder, settings.revision)
-    network, tokenizer = load_pretrained(encoder, settings.dropout)
-    return tune(Start(network, tokenizer, PublicEncoder(*encoder)), data, settings, run)
+    public = pinned(settings.encoder, settings.revision)
+    encoder, tokenizer = load_pretrained(public, settings.dropout)
+    network = Network(encoder, exit_layers(settings, encoder.config.num_hidden_layers))
+    return tune(Start(network, tokenizer, PublicEncoder(*public)), data, settings, run)
+
+
+def _with_parents_sentiment(examples: Examples, parent: Scorer | None) -> Examples:
+    """A user's labels say nothing of sentiment, so that output would drift as the encoder changes."""
+    unknown = np.isnan(examples.sentiments)
+    if parent is None or not unknown.any():
+        return examples
+    logits = parent.outputs(examples.passages, examples.contexts).sentiment_logits
+    assert logits is not None
+    return replace(examples, sentiments=np.where(unknown, sigmoid(logits), examples.sentiments))
 
 
 def tune(start: Start, data: TrainingData, settings: Tuning, run: Run) -> contract.Fitted:
-    network, tokenizer, encoder, _ = start
-    lesson = distil.lesson_of(data.with_development(settings.seed), settings, run)
+    """Trains the whole network, and exports it."""
+    network = start.network
+    training = distil.training_set(data.with_development(settings.seed), settings, run)
+    examples = _with_parents_sentiment(training.examples, start.parent)
     use_threads(run.threads)
     window = min(tuning.WINDOW, network.encoder.config.max_position_embeddings)
-    maker = WindowMaker(tokenizer, window, parallel=run.threads is None)
-    rng = np.random.default_rng(settings.seed)
-    batches = [batch for _ in range(settings.epochs) for batch in tuning.epoch(lesson.examples, maker, settings, rng)]
-    identity = hashlib.sha256(repr([settings, start.identity, lesson.identity]).encode()).hexdigest()
-    pace = tuning.Pace(settings.learning_rate, _HEAD_SPEED * settings.learning_rate, settings.seed, identity)
-    tuning.train(network, lesson.examples, batches, pace, run)
+    maker = WindowMaker(start.tokenizer, window, parallel=run.threads is None)
+    epochs = tuning.epochs_of(examples, maker, settings, settings.epochs, [settings.seed])
+    identity = fingerprint(settings, start.identity, training.identity)
+    rate = settings.learning_rate
+    tuning.train(network, examples, epochs, tuning.Optimisation(rate, _HEAD_SPEED * rate, settings.seed, identity), run)
 
     run.progress("Exporting", 0, 1)
-    files = {
-        ENCODER_FILE: export_encoder(network, [batch.windows[0] for batch in batches[-_RANGE_SAMPLE:]], window),
-        TOKENIZER_FILE: tokenizer.encode(),
-        HEAD_FILE: tuning.head_file(network),
-    }
+    graphs = export_encoder(network, [batch.windows[0] for batch in epochs.batches[-_RANGE_SAMPLE:]], window)
+    head = tuning.head_file(network, examples.has_sentiments)
+    files = {**graphs, TOKENIZER_FILE: start.tokenizer.encode(), HEAD_FILE: head}
     run.progress("Exporting", 1, 1)
-    architecture = Architecture(
-        "encoder", {"window": window}, ["pooled", *CUE_NAMES], settings.passage_sharpness, encoder
-    )
-    return lesson.learned_by(Scorer(architecture, files, run.threads))
+    options = {"window": window, "sentences": True, "graphs": len(graphs), "exits": to_builtins(list(settings.exits))}
+    architecture = Architecture("encoder", options, ["pooled", *CUE_NAMES], settings.passage_sharpness, start.encoder)
+    return training.learned_by(Scorer(architecture, files, run.threads))

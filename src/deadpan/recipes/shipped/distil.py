@@ -9,6 +9,7 @@ from msgspec import Meta, field
 
 from deadpan.corpora.corpus import Corpus, TrainingData
 from deadpan.errors import DeadpanError, quoted
+from deadpan.fingerprint import fingerprint
 from deadpan.models.manifest import Manifest, Share
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
@@ -27,15 +28,17 @@ class Settings(contract.Settings, frozen=True):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     data: TrainingData
     examples: Examples
     teacher: Manifest | None = None
 
     @property
     def identity(self) -> str:
-        corpora = [(corpus.sha256(), corpus.weight) for corpus in (*self.data.train, *self.data.unlabelled)]
-        return repr([corpora, self.teacher and (self.teacher.files, self.teacher.calibration)])
+        corpora = [
+            (corpus.sha256(), corpus.weight, corpus.base_rate) for corpus in (*self.data.train, *self.data.unlabelled)
+        ]
+        return fingerprint(corpora, self.teacher and (self.teacher.files, self.teacher.calibration))
 
     def learned_by(self, student: Scorer) -> contract.Fitted:
         """A student takes on the credits and terms of its teacher."""
@@ -59,14 +62,14 @@ def _sampled(data: TrainingData, settings: Settings) -> TrainingData:
     return replace(data, train=list(map(sample, data.train)), unlabelled=list(map(sample, data.unlabelled)))
 
 
-def lesson_of(data: TrainingData, settings: Settings, run: Run) -> Lesson:
+def training_set(data: TrainingData, settings: Settings, run: Run) -> TrainingSet:
+    """The examples to learn. Only a student reads the unlabelled corpora."""
     data = _sampled(data, settings)
     if not settings.teacher:
         if settings.teacher_scores:
             raise DeadpanError("The setting teacher_scores needs a teacher. Add --set teacher=MODEL.")
-        return Lesson(replace(data, unlabelled=()), examples_of(data.train, settings.sincere_offset))
+        return TrainingSet(replace(data, unlabelled=()), examples_of(data.train, settings.sincere_offset))
     scores = Path(settings.teacher_scores) if settings.teacher_scores else None
     teacher = Teacher(settings.teacher, scores, settings.teacher_int8)
-    examples = examples_of([*data.train, *data.unlabelled], settings.sincere_offset)
-    labelled = sum(examples.counts[: sum(map(len, data.train))])
-    return Lesson(data, teacher.softened(examples, settings.teacher_share, run, labelled), teacher.manifest)
+    examples = examples_of(data.for_a_student(), settings.sincere_offset)
+    return TrainingSet(data, teacher.softened(examples, settings.teacher_share, run), teacher.manifest)

@@ -57,8 +57,8 @@ def _matrix(chunk: Chunk, idf: NDArray[np.float32], scales: Floats) -> sparse.cs
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
-    lesson = distil.lesson_of(data.with_development(settings.seed), settings, run)
-    examples = lesson.examples
+    training = distil.training_set(data.with_development(settings.seed), settings, run)
+    examples = training.examples
     run.progress("Fitting", 0, 1)
     chunks = list(feature_chunks(examples.passages, examples.contexts, settings.bits))
     idf = _idf(chunks, settings)
@@ -80,4 +80,4 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     architecture = Architecture(
         "linear", {"bits": settings.bits}, [*BLOCK_NAMES, *CUE_NAMES], settings.passage_sharpness
     )
-    return lesson.learned_by(Scorer(architecture, {WEIGHTS_FILE: pack(arrays)}))
+    return training.learned_by(Scorer(architecture, {WEIGHTS_FILE: pack(arrays)}))

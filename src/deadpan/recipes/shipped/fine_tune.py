@@ -7,12 +7,14 @@ from msgspec import Meta
 
 from deadpan.corpora.corpus import TrainingData
 from deadpan.errors import DeadpanError
+from deadpan.models.checksum import model_checksum
 from deadpan.models.manifest import Positive
+from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.encoder import TOKENIZER_FILE, EncoderRuntime
 from deadpan.recipes import contract
 from deadpan.recipes.shipped import default
 from deadpan.recipes.shipped.parent import Parent
-from deadpan.training.restore import restore_network
+from deadpan.training.restore import restore_encoder
 from deadpan.training.run import Run
 
 
@@ -27,7 +29,11 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     if not isinstance(parent.runtime, EncoderRuntime):
         raise DeadpanError(f"The model {settings.model!r} is an adapter, which fine-tune can't train. Use adapt.")
     torch.manual_seed(settings.seed)
-    network = restore_network(parent.scorer.files, parent.runtime, settings.dropout)
+    encoder = restore_encoder(parent.scorer, parent.runtime, settings.dropout)
+    network = Network(encoder, default.exit_layers(settings, encoder.config.num_hidden_layers))
+    network.heads[-1].start_from(parent.runtime.head)
     tokenizer = parent.scorer.files[TOKENIZER_FILE].decode()
-    start = default.Start(network, tokenizer, parent.scorer.architecture.encoder, repr(parent.manifest.files))
+    public, identity = parent.scorer.architecture.encoder, model_checksum(parent.manifest)
+    has_sentiment = parent.runtime.head.sentiment_weights is not None
+    start = default.Start(network, tokenizer, public, identity, parent.scorer if has_sentiment else None)
     return parent.passed_on(default.tune(start, data, settings, run))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from deadpan.errors import DeadpanError
-from deadpan.models.folder import find_model, read_folder
+from deadpan.models.folder import find_checked_model, read_folder
 from deadpan.models.runtimes.pooled import PooledRuntime
 from deadpan.recipes.contract import Fitted
 from deadpan.stats.metrics import measure
@@ -12,7 +12,7 @@ from deadpan.stats.odds import Floats
 
 class Parent:
     def __init__(self, model: str, threads: int | None) -> None:
-        self.manifest, self.scorer = read_folder(find_model(model), threads)
+        self.manifest, self.scorer = read_folder(find_checked_model(model), threads)
         if not isinstance(self.scorer.runtime, PooledRuntime):
             raise DeadpanError(f"The model {model!r} has no encoder to adapt. Use default, or the recipe fast.")
         self.runtime = self.scorer.runtime
