@@ -121,12 +121,17 @@ class Table:
         batch: list[Row] = []
         size = 0
         for position, row in enumerate(rows):
-            if not keep_empty and all(map(is_blank, row)):
+            try:  # most rows are all text, for which one join is quicker than a look at each value
+                text = "".join(row)  # type: ignore[arg-type]
+                is_empty, row_size = not text.strip(), 8 * len(row) + len(text)
+            except TypeError:
+                is_empty, row_size = all(map(is_blank, row)), _size(row)
+            if is_empty and not keep_empty:
                 self.rows_before_gaps.append(position - self.empty_rows)
                 self.empty_rows += 1
                 continue
             batch.append(row)
-            size += _size(row)
+            size += row_size
             if len(batch) == BATCH_ROWS or size > BATCH_CHARACTERS:
                 yield Batch(batch)
                 batch, size = [], 0
