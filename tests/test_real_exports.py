@@ -356,3 +356,9 @@ def test_a_sheet_gives_back_its_sources_texts(run, tmp_path, resaved_as):
     assert sorted(row[-2] for row in scored[1:]) == sorted(
         row["sarcasm_probability"] for row in run("predict", "in.csv", *FAST).rows
     )
+
+
+def test_an_old_excel_workbook_is_read():
+    opened, rows = load(Path(__file__).parent / "fixtures" / "workbooks" / "reviews.xls")
+    assert (opened.sheet, opened.header_row) == ("May", 3)
+    assert rows == [["", "id", "day", "text"], [None, 7, date(2024, 1, 31), A]]
