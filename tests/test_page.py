@@ -72,6 +72,8 @@ def test_a_text_is_checked_by_keyboard(browser, url, width):
     assert browser.shown(".headline").text == "Sarcastic" and "so this one is flagged" in browser.find(".meaning").text
     assert browser.find("#answer blockquote").text == text and not browser.texts("img")
     assert browser.texts("mark") == [text[start:end] for start, end, _ in expected.spans]
+    by_chance = sorted(expected.sentences, key=lambda sentence: -sentence.probability)
+    assert browser.texts(".sentences dd") == [text[start:end] for start, end, _ in by_chance] and len(by_chance) > 1
     gauge, cut_off = browser.find(".gauge").rect, browser.find(".cut-off").rect
     assert (cut_off["x"] - gauge["x"]) / gauge["width"] == pytest.approx(detector.threshold, abs=0.01)
     assert "on a scale from -1" in browser.find(".sentiment").text

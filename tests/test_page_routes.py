@@ -147,3 +147,11 @@ def test_check_gives_no_key_words_for_a_sincere_text_and_warns_of_another_langua
     sincere = run("check", SARCASM, "--explain", "--threshold", 1, "--model", "fast")
     assert "isn't flagged" in sincere.out and "not enough for a flag" in sincere.out and "Key words" not in sincere.out
     assert "English" not in sincere.err and "English" in run("check", FOREIGN[0], "--json", "--model", "fast").err
+
+
+def test_check_lists_sentences_with_the_most_sarcastic_first(run):
+    text = f"{PLAIN} {SARCASM}"
+    [expected] = deadpan.load("fast").predict([text], explain=True)
+    lines = run("check", text, "--explain", "--model", "fast").out.split("highest first:\n")[1].splitlines()
+    assert len(lines) == len(expected.sentences) == 3 and lines[0].endswith(f"%  {expected.passage}")
+    assert "by sentence" not in run("check", PLAIN, "--explain", "--model", "fast").out

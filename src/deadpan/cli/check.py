@@ -66,8 +66,10 @@ def _reasons(text: str, prediction: Prediction) -> list[str]:
     if prediction.cues:
         title = "Signs of sarcasm" if prediction.sarcastic else "Signs that sincere texts show too"
         lines.append(f"{title}: {'; '.join(prediction.cues)}")
-    if prediction.passage and prediction.passage != text.strip():
-        lines.append(without_controls(f"Strongest passage: {prediction.passage}"))
+    chances = verdict.sentence_chances(text, prediction.sentences or ())
+    if chances:
+        lines.append("The chance of sarcasm by sentence, highest first:")
+        lines += [f"{chance:>10}  {without_controls(sentence)}" for chance, sentence in chances]
     return lines
 
 

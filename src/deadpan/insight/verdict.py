@@ -1,8 +1,13 @@
 """A prediction in plain words, for `deadpan check` and the web page."""
 
+from collections.abc import Sequence
+
+from deadpan.insight.explanations import Sentence
+
 FOREIGN_WARNING = "The text doesn't look like English, so its score means little."
 
-_NEUTRAL = 0.05  # VADER's own convention
+NEUTRAL = 0.05  # sentiments nearer to 0 than this are neutral, by VADER's own convention
+_MOST_SENTENCES = 8
 
 
 def headline(probability: float, flagged: bool) -> str:
@@ -12,23 +17,34 @@ def headline(probability: float, flagged: bool) -> str:
     return "Sarcastic" if probability >= 0.5 else "Possibly sarcastic"
 
 
+def _chance(probability: float, decimals: int = 0) -> str:
+    percentage = f"{probability:.{decimals}%}"
+    return {"0%": "under 1%", "100%": "over 99%"}.get(percentage, percentage)
+
+
 def meaning(probability: float, threshold: float) -> str:
     """What the probability says, and why the text is flagged or not."""
     # As many decimals as it takes to show on which side of the cut-off the probability lies.
     decimals = 0
     while probability < threshold and decimals < 4 and f"{probability:.{decimals}%}" == f"{threshold:.{decimals}%}":
         decimals += 1
-    chance = f"{probability:.{decimals}%}"
-    chance = {"0%": "under 1%", "100%": "over 99%"}.get(chance, chance)
     outcome = "is" if probability >= threshold else "isn't"
     return (
-        f"The model puts the chance of sarcasm at {chance}. "
+        f"The model puts the chance of sarcasm at {_chance(probability, decimals)}. "
         f"Texts are flagged from a cut-off of {100 * threshold:g}%, so this one {outcome} flagged."
     )
 
 
+def sentence_chances(text: str, sentences: Sequence[Sentence]) -> list[tuple[str, str]]:
+    """The chance and the words of the most sarcastic sentences, highest first. Empty for a text of one sentence."""
+    if len(sentences) < 2:
+        return []
+    highest = sorted(sentences, key=lambda sentence: -sentence.probability)[:_MOST_SENTENCES]
+    return [(_chance(probability), " ".join(text[start:end].split())) for start, end, probability in highest]
+
+
 def tone(sentiment: float) -> str:
-    if abs(sentiment) < _NEUTRAL:
+    if abs(sentiment) < NEUTRAL:
         return "neutral"
     return "positive" if sentiment > 0 else "negative"
 

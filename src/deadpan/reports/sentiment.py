@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from deadpan.detector import Detector
 from deadpan.features.sentiment import literal_sentiment
 from deadpan.insight.sentiment import intended_sentiment
+from deadpan.insight.verdict import NEUTRAL
 from deadpan.scoring.record import Record
 from deadpan.stats.odds import Floats, Labels
 from deadpan.text import MAX_CHARACTERS
 from deadpan.text.inputs import own_words
 from deadpan.text.normalise import normalise
 
-NEUTRAL = 0.05  # sentiments nearer to 0 than this are neutral, by VADER's own convention
 PRAISE = 0.3  # the least literal sentiment that counts as praise
 
 

@@ -60,7 +60,7 @@ async def _invalid(request: Request, error: Exception) -> Response:
 
 def _answers(predictions: list[Prediction], options: Options) -> list[dict[str, object]]:
     names = ["probability", "sarcastic"]
-    names += ["spans", "cues", "passage"] * options.explain
+    names += ["spans", "cues", "passage", "sentences"] * options.explain
     names += ["literal_sentiment", "intended_sentiment"] * options.sentiment
     return [{name: getattr(prediction, name) for name in names} for prediction in predictions]
 

@@ -42,6 +42,9 @@ class Prediction(BaseModel):
     spans: list[tuple[int, int, float]] | None = Field(None, description="Start, end and weight, in code points.")
     cues: list[str] | None = None
     passage: str | None = None
+    sentences: list[tuple[int, int, float]] | None = Field(
+        None, description="Each sentence's start and end, in code points, and its probability."
+    )
     literal_sentiment: float | None = None
     intended_sentiment: float | None = None
 

@@ -21,7 +21,7 @@ def _describe(choices: TextChoices, prediction: Prediction, threshold: float) ->
         raise HTTPException(422, f"The text is blank or too long. Give one of 1 to {MAX_CHARACTERS:,} characters.")
     [words] = own_words([choices.text]) if choices.strip_quotes else [choices.text]
     # Some word always raises the score. In a sincere text, marking it would suggest a reason that isn't one.
-    spans, cues = (prediction.spans, prediction.cues) if flagged else ((), ())
+    spans, cues, sentences = (prediction.spans, prediction.cues, prediction.sentences) if flagged else ((), (), ())
     return {
         "headline": verdict.headline(probability, flagged),
         "meaning": verdict.meaning(probability, threshold),
@@ -30,6 +30,7 @@ def _describe(choices: TextChoices, prediction: Prediction, threshold: float) ->
         "threshold": threshold,
         "pieces": marked_pieces(choices.text, spans or ()),
         "cues": cues,
+        "sentences": verdict.sentence_chances(choices.text, sentences or ()),
         "sentiment": verdict.sentiment_in_words(prediction.literal_sentiment or 0, prediction.intended_sentiment or 0),
         "warning": verdict.FOREIGN_WARNING if is_foreign(words) else None,
     }

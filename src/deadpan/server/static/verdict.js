@@ -18,7 +18,7 @@ function gauge({ probability, threshold, flagged }) {
   return drawn;
 }
 
-function reasons({ pieces, cues }) {
+function reasons({ pieces, cues, sentences }) {
   const shown = [];
   if (pieces.some(([, marked]) => marked)) {
     const quote = create("blockquote", ...pieces.map(([text, marked]) => (marked ? create("mark", text) : text)));
@@ -26,6 +26,10 @@ function reasons({ pieces, cues }) {
     shown.push(quote, create("p.note", "The marked words count most: without any one of them, the chance is lower."));
   }
   if (cues.length) shown.push(create("p", `Signs of sarcasm: ${cues.join("; ")}.`));
+  if (sentences.length) {
+    const lines = sentences.flatMap(([chance, sentence]) => [create("dt", chance), create("dd", create("bdi", sentence))]);
+    shown.push(create("p", "The chance of sarcasm by sentence, highest first:"), create("dl.sentences", ...lines));
+  }
   return shown;
 }
 
