@@ -9,6 +9,7 @@ from pathlib import Path
 
 from browser import Browser
 from selenium.webdriver import Keys
+from selenium.webdriver.support.wait import WebDriverWait
 from servers import serving
 
 IMAGES = Path(__file__).resolve().parent
@@ -40,7 +41,7 @@ with (
 
     browser.find("#file").send_keys(str(Path(folder, "export.csv")))
     browser.shown("#score").click()
-    browser.shown("#rows li")
+    WebDriverWait(browser, 600, 1).until(lambda _: browser.texts("#rows li"))
     browser.find("#start-labelling").click()
     browser.shown("#card")
     browser.choose("by", "product")
