@@ -47,7 +47,8 @@ def shares(detector: deadpan.Detector, rows: Rows) -> None:
         others = {name: errors for name, errors in zip(known.names, known.sets, strict=True) if source not in name}
         cells = [source, f"{len(own):,}", f"{np.mean([row['label'] == '1' for row in own]):.1%}", f"{flags.mean():.1%}"]
         for rates in (known, replace(known, names=list(others), sets=list(others.values()))):
-            estimate = Shares(probabilities, flags, no_labels, rates, reads_like_customers(texts_of(own))).estimate
+            like_customers = reads_like_customers(texts_of(own))
+            estimate = Shares(probabilities, flags, no_labels, rates, like_customers, detector.base_rate).estimate
             cells.append("{:.1%} ({:.1%} to {:.1%})".format(*estimate))
         print(f"| {' | '.join(cells)} |")
 

@@ -23,7 +23,7 @@ def simulate(rates, rng, labels=0):
     given = np.full(len(rates), np.nan)
     sample = rng.permutation(len(rates))[:labels]
     given[sample] = truth[sample]
-    return Shares(np.where(flags, 0.8, 0.02), flags, given, KNOWN, like_customers=True)
+    return Shares(np.where(flags, 0.8, 0.02), flags, given, KNOWN, like_customers=True, base_rate=0.04)
 
 
 def parts_of(shares, groups):
@@ -93,7 +93,7 @@ def test_no_part_gets_sarcasm_that_the_whole_lacks():
         (no_flags, unlabelled, False),
         (many_flags, all_sincere, True),
     ]:
-        shares = Shares(flags * 0.9, flags, labels, KNOWN, like_customers)
+        shares = Shares(flags * 0.9, flags, labels, KNOWN, like_customers, 0.04)
         lone_row, *others = parts_of(shares, groups)
         assert shares.estimate.share == 0 and lone_row.estimate is None
         assert all(part.estimate.share == part.estimate.low == 0 < part.estimate.high < 0.2 for part in others)
@@ -105,17 +105,25 @@ def test_labels_overrule_a_detector_that_is_blind_to_a_group():
     truth = np.arange(2000) % np.where(groups, 2, 20) == 0
     flags = truth & (groups == 0)
     for labels in (truth * 1.0, np.where(np.arange(2000) % 7, np.nan, truth)):
-        seen, unseen = parts_of(Shares(flags * 0.9, flags, labels, KNOWN, True), groups)
+        seen, unseen = parts_of(Shares(flags * 0.9, flags, labels, KNOWN, True, 0.04), groups)
         assert unseen.estimate.low < 0.5 < unseen.estimate.high < 0.65 and seen.estimate.share < 0.1
 
 
 def test_other_text_and_many_flags_are_doubted():
     def shares(flagged, like_customers=True, known=KNOWN):
         flags = np.arange(2000) < flagged
-        return Shares(flags * 0.9, flags, np.full(2000, np.nan), known, like_customers)
+        return Shares(flags * 0.9, flags, np.full(2000, np.nan), known, like_customers, 0.04)
 
     assert shares(80).doubt is None and shares(80).estimate.high - shares(80).estimate.low < 0.1
     assert shares(80, like_customers=False).doubt.name == "OTHER_TEXT"
     assert shares(80, known=KnownErrors(0.5, KNOWN.sets)).doubt.name == "NOT_MEASURED"
     assert shares(600).doubt.name == "MANY_FLAGS"
-    assert shares(600).estimate.high > (0.3 - FALSE_ALARMS) / (RECALL - FALSE_ALARMS)
+
+
+@pytest.mark.parametrize("separation", [3, 5])
+def test_a_file_with_much_sarcasm_is_estimated_whether_that_is_subtle_or_plain(separation):
+    truth = np.arange(4000) < 1200
+    scores = np.random.default_rng(0).normal(separation * truth)
+    probabilities = sigmoid(separation * scores - separation**2 / 2 + logit(0.04))
+    shares = Shares(probabilities, probabilities >= 0.5, np.full(4000, np.nan), KNOWN, True, 0.04)
+    assert shares.method.name == "SCORES" and shares.estimate.share == pytest.approx(0.3, abs=0.02)

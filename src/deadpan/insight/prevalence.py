@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.stats.odds import Floats, Labels, sigmoid
+from deadpan.stats.odds import Floats, Labels, clipped_logits, logit, sigmoid
 
 _Z = NormalDist().inv_cdf(0.975)
 _LEAST_PER_CLASS = 8  # with fewer, how well the scores fit the labels is itself too uncertain to count on
 _DRAWS = 20_000
 _WORTH_TO_PARTS = 0.7  # labels count both for the whole and for their own part, so the whole's draws are widened
-_USUAL_SPREAD = 0.25  # what is expected of the standard deviation, between sources, of log(sarcastic rows per flag)
+_USUAL_SPREAD = 0.22  # what is expected of the standard deviation, between sources, of log(sarcastic rows per flag)
 _LEAST_DRAWS = 400
 UNFAMILIAR_SPREAD = 0.3  # the standard deviation, in log-odds, by which error rates are let differ on new text
 
@@ -122,6 +122,26 @@ def _log_ratios_of_a_new_source(sets: Sequence[Errors], rng: np.random.Generator
     likelihoods = np.exp(log_likelihoods - log_likelihoods.max())
     kept = rng.choice(_DRAWS, _DRAWS, p=likelihoods / likelihoods.sum())
     return rng.normal(means[kept], np.sqrt(1 / total[kept] + spreads[kept] ** 2))
+
+
+def likeliest_share(probabilities: Floats, base_rate: float) -> float:
+    """The maximum-likelihood share, for probabilities that are calibrated at `base_rate` (Saerens and others, 2002).
+
+    It is the base rate at which the probabilities would average to that same rate.
+    """
+    evidence = np.exp(clipped_logits(probabilities) - logit(base_rate))
+    low, high = 0.0, 1.0
+    for _ in range(20):
+        share = (low + high) / 2
+        mean_probability = np.mean(share * evidence / (share * evidence + 1 - share))
+        low, high = (share, high) if mean_probability > share else (low, share)
+    return share
+
+
+def centred_on(share: float, correction: Correction, rows: int) -> Correction:
+    """Another estimate, with the same relative uncertainty."""
+    shares = np.minimum(correction.shares * share / np.median(correction.shares), 1)
+    return Correction(_interval(share, shares, rows), shares, correction.precisions)
 
 
 def from_error_rates(sets: Sequence[Errors], flags: Rate, spread: float = UNFAMILIAR_SPREAD) -> Correction:

@@ -109,7 +109,7 @@ def find(survey: Survey, record: Record, request: ReportRequest, detector: Detec
         notes += label_notes
     background, flagged_sample = survey.random_rows.items(), survey.random_flagged_rows.items()
     like_customers = reads_like_customers([example.text for example in background])
-    shares = Shares(survey.numbers("probability"), flags, labels, record.known_errors, like_customers)
+    shares = Shares(survey.numbers("probability"), flags, labels, record.known_errors, like_customers, record.base_rate)
     if shares.doubt:
         notes.append(f"{shares.doubt.value}, so the estimate needs a labelled sample.")
 

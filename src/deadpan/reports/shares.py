@@ -17,11 +17,13 @@ UNDECIDED = 0.5  # in place of the label of a row that a language model read and
 LEAST_LABELS = 30
 LEAST_ROWS = 20  # that a part needs to get an estimate
 _CUSTOMER_SETS = "customer-"  # how the names of the development sets of customers' text begin
-_MOST_FLAGS = 2  # times the share of flags in the set that has most. Beyond that, those sets are a poor guide.
+_MOST_FLAGS = 1.25  # times the share of flags in the set that has most. Beyond that, those sets are a poor guide.
+_LEAST_PRECISION = 0.8  # where flags are many
 
 
 class Method(Enum):
     SIMILAR_SETS = "error rates of customers' text"
+    SCORES = "maximum likelihood"
     ALL_SETS = "Rogan-Gladen correction"
     LABELS = "Wilson interval"
     LABELS_AND_SCORES = "prediction-powered inference"
@@ -35,9 +37,7 @@ class Doubt(Enum):
     OTHER_TEXT = (
         "This text looks unlike the reviews and messages to companies on which the model's errors were measured"
     )
-    MANY_FLAGS = (
-        "This text is flagged far more often than the customers' text on which the model's errors were measured"
-    )
+    MANY_FLAGS = "This text is flagged more often than the customers' text on which the model's errors were measured"
 
 
 class Part(NamedTuple):
@@ -54,9 +54,15 @@ def _rate(flags: Labels) -> Rate:
 
 class Shares:
     def __init__(
-        self, probabilities: Floats, flags: Labels, labels: Floats, known: KnownErrors, like_customers: bool
+        self,
+        probabilities: Floats,
+        flags: Labels,
+        labels: Floats,
+        known: KnownErrors,
+        like_customers: bool,
+        base_rate: float,
     ) -> None:
-        """`labels` holds 1, 0, UNDECIDED or NaN for each row."""
+        """`labels` holds 1, 0, UNDECIDED or NaN for each row. `base_rate` is the one that the probabilities assume."""
         self._flags = flags
         # Estimates count flags at the cut that the known errors were measured at, whatever threshold the user chose.
         self._counted = probabilities >= known.cut
@@ -69,7 +75,7 @@ class Shares:
         if self.labels:
             self.method, self._whole = self._from_labels(probabilities)
         else:
-            self.method, self._whole = self._from_flags(known, like_customers)
+            self.method, self._whole = self._without_labels(probabilities, known, like_customers, base_rate)
         self.estimate = self._whole.estimate
         # Parts are compared by their labels where most rows have one, and otherwise by their flags.
         self.compares_labels = 2 * self.labels > len(labels)
@@ -94,7 +100,9 @@ class Shares:
         method = Method.LABELS_AND_SCORES if prevalence.scores_can_help(labels, sampled) else Method.LABELS
         return method, prevalence.from_labels(labels, sampled, probabilities)
 
-    def _from_flags(self, known: KnownErrors, like_customers: bool) -> tuple[Method, Correction]:
+    def _without_labels(
+        self, probabilities: Floats, known: KnownErrors, like_customers: bool, base_rate: float
+    ) -> tuple[Method, Correction]:
         flags = _rate(self._counted)
         named = zip(known.names, known.sets, strict=False)  # the records of earlier versions have no names
         similar = [errors for name, errors in named if name.startswith(_CUSTOMER_SETS) and errors.sarcastic.rows]
@@ -104,12 +112,13 @@ class Shares:
         self.sets = similar
         whole = prevalence.from_similar_sets(similar, flags)
         most_flagged = max(errors.flags.flagged / errors.flags.rows for errors in similar)
-        if prevalence.wilson(flags.flagged / flags.rows, flags.rows).low > _MOST_FLAGS * most_flagged:
-            # Few of so many flags can be false alarms, so each may stand for more sarcasm than it did in those sets.
-            self.doubt = Doubt.MANY_FLAGS
-            high = max(whole.estimate.high, prevalence.from_error_rates(similar, flags).estimate.high)
-            whole = whole._replace(estimate=whole.estimate._replace(high=high))
-        return Method.SIMILAR_SETS, whole
+        if prevalence.wilson(flags.flagged / flags.rows, flags.rows).low <= _MOST_FLAGS * most_flagged:
+            return Method.SIMILAR_SETS, whole
+        # So many flags mean more sarcasm than in those sets, or plainer sarcasm. Only the scores can tell which.
+        self.doubt = Doubt.MANY_FLAGS
+        likeliest = prevalence.likeliest_share(probabilities, base_rate)
+        share = min(max(likeliest, _LEAST_PRECISION * flags.flagged / flags.rows), whole.estimate.high)
+        return Method.SCORES, prevalence.centred_on(share, whole, flags.rows)
 
     def of_parts(self, names: list[str], of_rows: NDArray[np.int32]) -> list[Part]:
         """`of_rows` holds each row's index in `names`, or -1 for a row that is in no part."""
