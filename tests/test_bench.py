@@ -159,7 +159,7 @@ def test_a_bad_plan_stops_before_any_training(run, isarcasm, flags, message):
 def test_the_committed_plans_cover_every_paper(name):
     plan = read_toml(Path(__file__).parents[1] / "configs" / f"{name}.toml", BenchPlan)
     plan.check()
-    recipes = {find_recipe(system.recipe, system.settings).name for system in plan.system}
+    recipes = {find_recipe(system.recipe, system.settings).name for system in plan.system if system.recipe}
     assert recipes == {recipe for recipe, entry in RECIPES.items() if entry.source != "Deadpan"}
 
 
