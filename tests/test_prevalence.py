@@ -65,6 +65,12 @@ def test_more_flags_than_the_known_recall_allows_leave_every_share_possible():
     assert from_error_rates([Errors(Rate(50, 100), Rate(10, 1000))], Rate(990, 1000)).estimate == (0.99, 0, 1)
 
 
+def test_a_weak_models_flags_may_all_be_false_alarms():
+    weak, strong = ([Errors(Rate(right, 60), Rate(40 - right, 2500))] * 5 for right in (4, 30))
+    assert from_similar_sets(weak, Rate(40, 2500)).estimate.low < 0.002
+    assert from_similar_sets(strong, Rate(40, 2500)).estimate.low > 0.01
+
+
 def test_the_interval_from_similar_sets_covers_a_new_source():
     rng = np.random.default_rng(0)
 

@@ -16,7 +16,9 @@ _DRAWS = 20_000
 _WORTH_TO_PARTS = 0.7  # labels count both for the whole and for their own part, so the whole's draws are widened
 _USUAL_SPREAD = 0.22  # what is expected of the standard deviation, between sources, of log(sarcastic rows per flag)
 _LEAST_DRAWS = 400
+_WEAK_PRECISION = 1 / 3
 UNFAMILIAR_SPREAD = 0.3  # the standard deviation, in log-odds, by which error rates are let differ on new text
+UNKNOWN_SPREAD = 1.0  # the same, where there are too few sets to show how the rates differ
 
 
 class Estimate(NamedTuple):
@@ -101,7 +103,13 @@ def from_similar_sets(sets: Sequence[Errors], flags: Rate) -> Correction:
     middle = min(flags.flagged / flags.rows * float(np.exp(np.median(log_ratios))), 1.0)
     right, wrong = np.array([(errors.sarcastic.flagged, errors.sincere.flagged) for errors in sets]).T
     chosen = rng.integers(len(sets), size=_DRAWS)
-    return Correction(_interval(middle, shares, flags.rows), shares, rng.beta(right[chosen] + 1, wrong[chosen] + 1))
+    precisions = rng.beta(right[chosen] + 1, wrong[chosen] + 1)
+    estimate = _interval(middle, shares, flags.rows)
+    if right.sum() < _WEAK_PRECISION * (right.sum() + wrong.sum()):
+        # Such a model's false alarms alone could explain a file's flags, so only the surely right ones count.
+        surely_right = flags.flagged / flags.rows * float(np.quantile(precisions, 0.025))
+        estimate = estimate._replace(low=min(estimate.low, surely_right))
+    return Correction(estimate, shares, precisions)
 
 
 def _log_ratios_of_a_new_source(sets: Sequence[Errors], rng: np.random.Generator) -> Floats:

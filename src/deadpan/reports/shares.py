@@ -18,6 +18,7 @@ LEAST_LABELS = 30
 LEAST_ROWS = 20  # that a part needs to get an estimate
 _CUSTOMER_SETS = "customer-"  # how the names of the development sets of customers' text begin
 _MOST_FLAGS = 1.25  # times the share of flags in the set that has most. Beyond that, those sets are a poor guide.
+_VARIED_SETS = 3
 _LEAST_PRECISION = 0.8  # where flags are many
 
 
@@ -108,7 +109,9 @@ class Shares:
         similar = [errors for name, errors in named if name.startswith(_CUSTOMER_SETS) and errors.sarcastic.rows]
         if not similar or not like_customers:
             self.sets, self.doubt = known.sets, Doubt.OTHER_TEXT if similar else Doubt.NOT_MEASURED
-            return Method.ALL_SETS, prevalence.from_error_rates(known.sets, flags)
+            has_variety = sum(errors.sarcastic.rows > 0 for errors in known.sets) >= _VARIED_SETS
+            spread = prevalence.UNFAMILIAR_SPREAD if has_variety else prevalence.UNKNOWN_SPREAD
+            return Method.ALL_SETS, prevalence.from_error_rates(known.sets, flags, spread)
         self.sets = similar
         whole = prevalence.from_similar_sets(similar, flags)
         most_flagged = max(errors.flags.flagged / errors.flags.rows for errors in similar)
