@@ -76,6 +76,15 @@ def test_a_download_is_checked_and_kept(run, published):
     assert "differs" in run("data", "mine").err and Path("corpora/mine/a.csv").read_text() == "my edits"
 
 
+def test_a_mixtures_files_are_fetched_or_traced(run, published):
+    parts = "".join(f'[[train]]\nname = "{file}"\nfile = "{file}"\n' for file in ("mine/a.csv.gz", "shop/b.csv"))
+    Path("mix.toml").write_text(f'{parts}[origins]\n"shop/*" = "Ask the shop"')
+    _, fetched, traced = run("data", "--mixture", "mix.toml").out.splitlines()
+    assert "to be fetched" in fetched and "by hand" in traced and "Ask the shop" in traced
+    assert Path("corpora/mine/a.csv").read_bytes() == published.read_bytes()
+    assert "present" in run("data", "--mixture", "mix.toml").out
+
+
 @pytest.mark.parametrize(("content", "message"), [(b"text,label\nFine,1\n", "checksum"), (None, "404")])
 def test_a_bad_download_leaves_nothing(run, published, content, message):
     published.write_bytes(content) if content else published.unlink()

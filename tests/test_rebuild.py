@@ -6,45 +6,53 @@ from pathlib import Path
 
 import pytest
 
+from deadpan.models.checksum import model_checksum
+from deadpan.models.folder import read_manifest
+
 ROOT = Path(__file__).parents[1]
+SHIPPED = Path("src/deadpan/models/shipped")
 
 
 @pytest.fixture
 def checkout(tmp_path, labelled_csv):
-    """A copy of the repository with no shipped models, whose configurations train in a moment."""
+    """A copy of the repository whose one shipped model is a stand-in, and whose configurations train in a moment."""
     root = tmp_path / "checkout"
-    shutil.copytree(ROOT / "src" / "deadpan", root / "src" / "deadpan", ignore=shutil.ignore_patterns("shipped"))
-    (configs := root / "configs").mkdir()
+    shutil.copytree(
+        ROOT / "src" / "deadpan", root / "src" / "deadpan", ignore=shutil.ignore_patterns("*.onnx", "*.safetensors")
+    )
+    shutil.rmtree(root / SHIPPED)
+    shutil.copytree(ROOT / "tests" / "fixtures" / "format-1" / "linear", root / SHIPPED / "fast")
+    configs = root / "configs"
+    configs.mkdir()
     shutil.copy(ROOT / "configs" / "rebuild.py", configs)
     (configs / "mix.toml").write_text(f'[[train]]\nname = "own"\nfile = "{labelled_csv.name}"\nlabel = "label"')
     settings = {
-        "undistilled": "bits = 10",
-        "best": 'bits = 11\nteacher = "default"',
-        "default": 'bits = 12\nteacher = "best"\nteacher_scores = "configs/teacher-scores.safetensors"',
+        "teacher": "bits = 9",
+        "fast": 'bits = 99\nteacher = "build/teacher@000000000000"\nteacher_scores = "build/teacher-scores.safetensors"',
     }
     for name, lines in settings.items():
         (configs / f"{name}.toml").write_text(f'recipe = "fast"\nmixture = "mix.toml"\n[settings]\n{lines}\n')
     return root
 
 
-def test_a_stopped_rebuild_goes_on_and_ends_with_the_new_teachers_student(checkout):
+def test_a_stopped_rebuild_leaves_the_shipped_model_alone_and_goes_on_later(checkout):
     def rebuild():
-        command = [sys.executable, checkout / "configs" / "rebuild.py", ".", "best"]
+        command = [sys.executable, checkout / "configs" / "rebuild.py", ".", "fast"]
         return subprocess.run(command, cwd=checkout.parent, capture_output=True, text=True)
 
-    def bits():
-        manifests = checkout.glob("src/deadpan/models/shipped/*/deadpan.json")
-        return {path.parent.name: json.loads(path.read_text("utf-8"))["settings"]["bits"] for path in manifests}
+    def shipped():
+        return {path.name: path.read_bytes() for path in (checkout / SHIPPED).rglob("*") if path.is_file()}
 
-    (checkout / "configs" / "teacher-scores.safetensors").write_text("of the former teacher")
-    best = (checkout / "configs" / "best.toml").rename(checkout / "aside.toml")
+    before = shipped()
+    (checkout / "build").mkdir()
+    (checkout / "build" / "teacher-scores.safetensors").write_text("of the former teacher")
     stopped = rebuild()
-    assert stopped.returncode and "best.toml" in stopped.stderr
-    assert bits() == {"default": 10}
+    assert stopped.returncode and "bits" in stopped.stderr and shipped() == before
 
-    best.rename(checkout / "configs" / "best.toml")
-    (checkout / "configs" / "undistilled.toml").unlink()
+    config = checkout / "configs" / "fast.toml"
+    config.write_text(config.read_text().replace("99", "11"))
     resumed = rebuild()
-    assert resumed.returncode == 0, resumed.stderr
-    assert bits() == {"best": 11, "default": 12}
-    assert list(checkout.glob("*.checkpoint")) == []
+    assert resumed.returncode == 0 and "Using build/teacher" in resumed.stderr, resumed.stderr
+    settings = json.loads(shipped()["deadpan.json"])["settings"]
+    checksum = model_checksum(read_manifest(checkout / "build" / "teacher"))
+    assert (settings["bits"], settings["teacher"]) == (11, f"build/teacher@{checksum}")

@@ -58,6 +58,7 @@ class Mixture(Struct, frozen=True, forbid_unknown_fields=True):
     unlabelled: list[Part] = []
     padding: list[str] = []
     spliced: list[Splice] = []
+    origins: dict[str, str] = {}  # where the files that match each pattern come from
 
     def located_in(self, folder: Path) -> "Mixture":
         """With absolute paths for its own files, which are named from `folder`, where the mixture's file lies."""
