@@ -39,6 +39,15 @@ def test_folders_of_every_format_version_keep_their_probabilities(saved, tiny_ta
     assert [p.probability for p in predictions] == pytest.approx([case[saved.name] for case in cases], abs=tolerance)
 
 
+@pytest.mark.parametrize("name", ["encoder", "adapter"])
+def test_folders_of_format_2_keep_their_sentiments(name, monkeypatch):
+    monkeypatch.chdir(FIXTURES)
+    cases = json.loads(Path("format-2/probabilities.json").read_text("utf-8"))
+    texts, contexts = ([case[key] for case in cases] for key in ("text", "context"))
+    found = [p.intended_sentiment for p in deadpan.load(f"format-2/{name}").predict(texts, contexts, sentiment=True)]
+    assert found == pytest.approx([case[f"{name} sentiment"] for case in cases], abs=0.03)
+
+
 def test_a_model_folder_named_best_comes_before_the_shipped_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("best").mkdir()

@@ -1,0 +1,51 @@
+"""What a model's early exits cost and save, against running every layer on every text.
+
+python benchmarks/exits.py MODEL SETS.csv ...
+
+Each file needs the columns `text` and `label`, and may have `context` and `polarity`.
+"""
+
+import csv
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import deadpan
+from deadpan.detector import model_of
+from deadpan.models.scorer import Scorer
+from deadpan.text.inputs import prepare
+
+SIGNS = {"positive": 1, "negative": -1}
+
+
+def figures(scorer: Scorer, rows: list[dict[str, str]]) -> tuple[str, float]:
+    """The scores in words, and the seconds that scoring took."""
+    prepared = prepare([row["text"] for row in rows], [row.get("context") for row in rows])
+    start = time.perf_counter()
+    logits, sentiments = scorer.outputs(prepared.texts, prepared.contexts)
+    seconds = time.perf_counter() - start
+    labels = [rows[position]["label"] == "1" for position in prepared.positions]
+    signs = np.array([SIGNS.get(rows[position].get("polarity", ""), 0) for position in prepared.positions])
+    line = f"average precision {average_precision_score(labels, logits):.3f}, AUROC {roc_auc_score(labels, logits):.3f}"
+    if signs.any() and sentiments is not None:
+        line += f", right sign {np.mean((sentiments * signs > 0)[signs != 0]):.1%}"
+    return line, seconds
+
+
+def main(model: str, *paths: str) -> None:
+    cascade = model_of(deadpan.load(model)).scorer
+    without_exits = replace(cascade.architecture, options=cascade.architecture.options | {"exits": []})
+    whole = Scorer(without_exits, cascade.files)
+    for path in paths:
+        with Path(path).open(newline="", encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        (before, slow), (after, quick) = figures(whole, rows), figures(cascade, rows)
+        print(f"{path}\n  every layer: {before}\n  with exits:  {after}, {slow / quick:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
