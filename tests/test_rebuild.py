@@ -28,7 +28,8 @@ def checkout(tmp_path, labelled_csv):
     (configs / "mix.toml").write_text(f'[[train]]\nname = "own"\nfile = "{labelled_csv.name}"\nlabel = "label"')
     settings = {
         "teacher": "bits = 9",
-        "fast": 'bits = 99\nteacher = "build/teacher@000000000000"\nteacher_scores = "build/teacher-scores.safetensors"',
+        "fast": 'bits = 99\nteacher = "build/teacher@000000000000"\n'
+        'teacher_scores = "build/teacher-scores.safetensors"',
     }
     for name, lines in settings.items():
         (configs / f"{name}.toml").write_text(f'recipe = "fast"\nmixture = "mix.toml"\n[settings]\n{lines}\n')

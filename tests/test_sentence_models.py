@@ -1,6 +1,7 @@
 """Encoders that score each sentence, learn sentiment, and let plain text leave early."""
 
 import math
+import shutil
 from dataclasses import replace
 
 import msgspec
@@ -22,6 +23,7 @@ from deadpan.recipes.user_data import corpus_of
 from deadpan.text.sentences import sentence_spans, split_sentences
 from deadpan.training.examples import examples_of
 from deadpan.training.losses import _sentence_targets
+from deadpan.training.mining import without_easy
 from deadpan.training.run import Run
 
 JIBES, PLAIN = TEXTS[:40], TEXTS[40:]
@@ -156,3 +158,30 @@ def test_a_parent_or_teacher_with_another_checksum_is_refused(cascade, tmp_path,
     deadpan.train(TEXTS, LABELS, recipe, settings={setting: f"{tmp_path / 'model'}@{checksum}"})
     with pytest.raises(DeadpanError, match=f"has the checksum {checksum}, not 000000000000"):
         deadpan.train(TEXTS, LABELS, recipe, settings={setting: f"{tmp_path / 'model'}@000000000000"})
+
+
+def test_a_large_encoder_rereads_only_what_its_screen_leaves(cascade, tiny_roberta, tmp_path):
+    cascade.save(tmp_path / "small")
+    settings = {"encoder": tiny_roberta, "rank": 2, "stages": [{"rows": 60}]}
+    alone = deadpan.train(TEXTS, LABELS, "best", settings=settings)
+    screen = {"model": str(tmp_path / "small"), "sarcasm_below": 0.0, "share": 0.25}
+    deadpan.train(TEXTS, LABELS, "best", settings=settings | {"screen": screen}).save(tmp_path / "both")
+    shutil.rmtree(tmp_path / "small")
+    small, large, both = (
+        logits(model_of(own).scorer, TEXTS) for own in (cascade, alone, deadpan.load(tmp_path / "both"))
+    )
+    assert both == pytest.approx(np.where(small < 0, small, 0.25 * small + 0.75 * large), abs=1e-3)
+
+    alone.save(tmp_path / "parent")
+    barely = {"parent": str(tmp_path / "parent"), "seed": 1, "stages": [{"rows": 20, "learning_rate": 1e-9}]}
+    child = deadpan.train(TEXTS, LABELS, "best", settings=settings | barely)
+    assert logits(model_of(child).scorer, TEXTS) == pytest.approx(large, abs=1e-3)
+    deadpan.train(TEXTS, LABELS, settings={"model": str(tmp_path / "both")}).save(tmp_path / "adapted")
+    assert not list((tmp_path / "adapted").glob("screen-*"))
+
+
+def test_mining_keeps_all_sarcasm_every_hard_row_and_some_easy_ones(cascade):
+    labels = [0] * 10 + LABELS[10:]  # ten texts that look sarcastic are called sincere
+    examples = without_easy(examples_of([corpus_of("rows", TEXTS, labels, None)]), model_of(cascade).scorer, 0.0, 0)
+    assert examples.passages[:40] == JIBES and 40 < len(examples.passages) < 55
+    assert examples.targets.tolist() == labels[: len(examples.passages)]

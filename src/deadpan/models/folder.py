@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -14,7 +15,7 @@ from deadpan.models.card import model_card
 from deadpan.models.checksum import CHECKSUM_DIGITS, model_checksum
 from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, Manifest
 from deadpan.models.runtimes import RUNTIMES, runtime_class
-from deadpan.models.runtimes.graphs import graph_files
+from deadpan.models.runtimes.graphs import SCREEN_PREFIX, graph_files
 from deadpan.models.scorer import Scorer
 from deadpan.text import PIPELINE_VERSION
 
@@ -94,16 +95,32 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
+def _file_names(runtime: str, options: Mapping[str, Any]) -> list[str]:
+    """The runtime names its files, so a manifest can't point outside its folder."""
+    later_graphs = graph_files(options)[1:] if runtime == "encoder" else []
+    return [*runtime_class(runtime).FILES, *later_graphs]
+
+
+def _path(folder: Path, name: str) -> Path:
+    """The shipped best has the shipped default as its screen, and the package holds those files only once."""
+    if folder.parent == _SHIPPED_FOLDER and name.startswith(SCREEN_PREFIX) and not (folder / name).exists():
+        return _SHIPPED_FOLDER / "default" / name.removeprefix(SCREEN_PREFIX)
+    return folder / name
+
+
 def read_files(folder: Path, manifest: Manifest) -> dict[str, bytes]:
-    # The runtime names its files, so a manifest can't point outside its folder.
-    names = runtime_class(manifest.architecture.runtime).FILES
-    if manifest.architecture.runtime == "encoder":
-        names += tuple(graph_files(manifest.architecture.options)[1:])
+    """The content of a model's files by name, checked against the manifest."""
+    options = manifest.architecture.options
+    names = _file_names(manifest.architecture.runtime, options)
+    match options.get("screen"):
+        case {"options": dict(screen)}:
+            names += [SCREEN_PREFIX + name for name in _file_names("encoder", screen)]
     if manifest.files.keys() & BUNDLED_FILES:
         names += BUNDLED_FILES
-    if missing := [name for name in names if not (folder / name).is_file()]:
+    missing = [name for name in names if not _path(folder, name).is_file()]
+    if missing:
         raise _damaged(folder, f"{quoted(missing)} is missing")
-    files = {name: (folder / name).read_bytes() for name in names}
+    files = {name: _path(folder, name).read_bytes() for name in names}
     if changed := [name for name, checksum in checksums(files).items() if manifest.files.get(name) != checksum]:
         raise _damaged(folder, f"{quoted(changed)} doesn't match its checksum")
     return files

@@ -1,8 +1,9 @@
-"""A public encoder with a low-rank adapter. The folder holds the adapter and the head."""
+"""A public encoder with a low-rank adapter. The folder holds the adapter, the head and any screen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+import msgspec
 import numpy as np
 import torch
 
@@ -13,7 +14,9 @@ from deadpan.models.bundled import encoder_of
 from deadpan.models.networks import unpack_weights, use_threads
 from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.head import HEAD_FILE, Vectors
+from deadpan.models.runtimes.outputs import PassageOutputs
 from deadpan.models.runtimes.pooled import PooledRuntime, checked_window
+from deadpan.models.runtimes.screen import Screen, ScreenOptions
 
 ADAPTER_FILE = "adapter.safetensors"
 
@@ -54,6 +57,13 @@ class AdapterRuntime(PooledRuntime):
         maker = window_maker(tokenizer, checked_window(int(options["window"]), longest_window(encoder)), threads)
         self._batch_tokens = _BATCH_TOKENS[encoder.device.type]
         super().__init__(options, files, encoder.config.hidden_size, maker)
+        screen = msgspec.convert(options.get("screen"), ScreenOptions | None)
+        self._screen = screen and Screen(screen, files, threads)
+
+    def outputs(self, passages: Sequence[str], contexts: Sequence[str]) -> PassageOutputs:
+        if self._screen:
+            return self._screen.outputs(super().outputs, passages, contexts)
+        return super().outputs(passages, contexts)
 
     def _vectors(self, windows: list[Window], segments: int) -> Vectors:
         vectors = np.empty((segments, self.width), np.float32)

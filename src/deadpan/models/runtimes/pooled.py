@@ -14,6 +14,7 @@ from deadpan.features.cues import style_cues
 from deadpan.features.tokens import Tokenised, Window, WindowMaker
 from deadpan.models.arrays import pack
 from deadpan.models.manifest import Architecture
+from deadpan.models.runtimes.graphs import SCREEN_PREFIX
 from deadpan.models.runtimes.head import HEAD_FILE, SARCASM, SENTIMENT, Head, Vectors
 from deadpan.models.runtimes.outputs import PassageOutputs
 from deadpan.stats.odds import Floats
@@ -87,8 +88,9 @@ def with_sarcasm_head(
 ) -> tuple[Architecture, dict[str, bytes]]:
     """A model's architecture and files with other weights for sarcasm. Its sentiment stays as it is.
 
-    Early exits are dropped, since they were trained to agree with the old weights.
+    Early exits and a screen are dropped, since they were trained to agree with the old weights.
     """
     changed = replace(head, weights=weights.astype(np.float32), bias=np.array([bias], np.float32))
-    options = {name: value for name, value in architecture.options.items() if name != "exits"}
-    return msgspec.structs.replace(architecture, options=options), {**files, HEAD_FILE: pack(changed.arrays())}
+    options = {name: value for name, value in architecture.options.items() if name not in ("exits", "screen")}
+    kept = {name: content for name, content in files.items() if not name.startswith(SCREEN_PREFIX)}
+    return msgspec.structs.replace(architecture, options=options), {**kept, HEAD_FILE: pack(changed.arrays())}

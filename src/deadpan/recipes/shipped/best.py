@@ -6,30 +6,40 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import torch
-from msgspec import Meta, structs
+from msgspec import Meta, Struct, structs, to_builtins
 
 from deadpan.corpora.corpus import Corpus, TrainingData
 from deadpan.errors import DeadpanError, require_extra
 from deadpan.features.cues import CUE_NAMES
 from deadpan.features.pretrained import Pretrained, load_encoder, pinned
 from deadpan.fingerprint import fingerprint
-from deadpan.models.folder import find_checked_model, read_files, read_manifest
+from deadpan.models.folder import find_checked_model, read_files, read_folder, read_manifest
 from deadpan.models.manifest import Architecture, Positive, PublicEncoder, Share
 from deadpan.models.networks import pack_weights, unpack_weights, use_threads
 from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.adapter import ADAPTER_FILE, longest_window, window_maker
+from deadpan.models.runtimes.graphs import SCREEN_PREFIX
 from deadpan.models.runtimes.head import HEAD_FILE, Head
+from deadpan.models.runtimes.screen import ScreenOptions
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.training import tuning
 from deadpan.training.examples import Offset, examples_of
 from deadpan.training.loop import halve_frozen_layers
+from deadpan.training.mining import without_easy
 from deadpan.training.network import set_dropout
 from deadpan.training.run import Run
 from deadpan.training.stages import Samples, Stage
 from deadpan.training.teacher import Teacher
 
 _SCALE = 2  # LoRA's alpha over its rank
+
+
+class ScreenSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    model: str
+    sarcasm_below: float
+    sentiment_beyond: float = 0.0
+    share: Share = 0.5
 
 
 class Settings(contract.Settings, frozen=True):
@@ -47,6 +57,9 @@ class Settings(contract.Settings, frozen=True):
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0  # it is slow on a processor
     teacher: str | None = None  # of every stage that names none
     teacher_scores: str | None = None  # of that teacher
+    parent: str | None = None  # a model of this recipe to start from, whatever it was trained on
+    screen: ScreenSettings | None = None
+    easy_below: float | None = None  # judged by the screen
 
 
 def _identities(corpora: list[Corpus], settings: Settings, stages: list[Stage], encoder: Pretrained) -> list[str]:
@@ -54,6 +67,8 @@ def _identities(corpora: list[Corpus], settings: Settings, stages: list[Stage], 
     names = ("seed", "rank", "balance", "batch_tokens", "context_dropout", "restyle", "sincere_offset", "dropout")
     rows = [(corpus.sha256(), corpus.weight, corpus.base_rate) for corpus in corpora]
     start = fingerprint(encoder.version, [getattr(settings, name) for name in names], rows)
+    if settings.parent or settings.easy_below is not None:
+        start = fingerprint(start, settings.parent, settings.easy_below, settings.screen and settings.screen.model)
     return [fingerprint(start, stages[: number + 1]) for number in range(len(stages))]
 
 
@@ -69,6 +84,27 @@ def _finished_stages(model: str, identities: list[str]) -> tuple[int, Mapping[st
     return identities.index(last) + 1, read_files(folder, manifest)
 
 
+def _parents_files(model: str, settings: Settings, encoder: Pretrained) -> Mapping[str, bytes]:
+    folder = find_checked_model(model)
+    manifest = read_manifest(folder)
+    if manifest.architecture.encoder != PublicEncoder(*encoder) or manifest.settings.get("rank") != settings.rank:
+        raise DeadpanError(f"The parent {model!r} must be a model of the recipe best, with the same encoder and rank.")
+    return read_files(folder, manifest)
+
+
+def _screen(settings: Settings, threads: int | None) -> Scorer | None:
+    if settings.screen is None:
+        if settings.easy_below is not None:
+            raise DeadpanError("The setting easy_below needs a screen to judge by.")
+        return None
+    _, scorer = read_folder(find_checked_model(settings.screen.model), threads)
+    if scorer.architecture.runtime != "encoder" or not scorer.reads_sentences:
+        raise DeadpanError(
+            f"The screen {settings.screen.model!r} must be an encoder that scores sentences, like default."
+        )
+    return scorer
+
+
 def _freeze_lowest(encoder: Any, count: int) -> None:
     for depth, layer in enumerate(encoder.encoder.layer):
         for name, weight in layer.named_parameters():
@@ -76,7 +112,13 @@ def _freeze_lowest(encoder: Any, count: int) -> None:
 
 
 def _train(
-    samples: Samples, settings: Settings, stages: list[Stage], encoder: Pretrained, identities: list[str], run: Run
+    samples: Samples,
+    settings: Settings,
+    stages: list[Stage],
+    encoder: Pretrained,
+    identities: list[str],
+    screen: Scorer | None,
+    run: Run,
 ) -> tuple[dict[str, bytes], int]:
     """The files of the model, and its window."""
     require_extra("train", "The recipe best", "peft")
@@ -84,6 +126,8 @@ def _train(
     from peft.helpers import disable_input_dtype_casting
 
     finished, earlier = _finished_stages(settings.model, identities) if settings.model else (0, {})
+    if settings.parent and not earlier:
+        earlier = _parents_files(settings.parent, settings, encoder)
     use_threads(run.threads)
     base, tokenizer = load_encoder(encoder)
     depth = base.config.num_hidden_layers
@@ -114,6 +158,8 @@ def _train(
             teacher = Teacher(stage.teacher, Path(scores) if scores else None)
             examples = teacher.softened(examples, stage.teacher_share, run)
             identity = fingerprint(identity, teacher.manifest.files, teacher.manifest.calibration)
+        if screen and settings.easy_below is not None:
+            examples = without_easy(examples, screen, settings.easy_below, settings.seed)
         epochs = tuning.epochs_of(examples, maker, settings, 1, [settings.seed, number])
         optimisation = tuning.Optimisation(stage.learning_rate, stage.learning_rate, settings.seed, identity)
         _freeze_lowest(base, stage.frozen_layers)
@@ -130,12 +176,18 @@ def _train(
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     data, encoder = data.with_development(settings.seed), pinned(settings.encoder, settings.revision)
     stages = [structs.replace(stage, teacher=stage.teacher or settings.teacher) for stage in settings.stages]
-    teachers = [read_manifest(find_checked_model(stage.teacher)) for stage in stages if stage.teacher]
+    named = [*(stage.teacher for stage in stages), settings.parent, settings.screen and settings.screen.model]
+    ancestors = [read_manifest(find_checked_model(name)) for name in named if name]
+    screen = _screen(settings, run.threads)
     corpora = data.for_a_student()
     identities = _identities(corpora, settings, stages, encoder)
     samples = Samples(corpora, stages, settings.balance, settings.seed)
-    files, window = _train(samples, settings, stages, encoder, identities, run)
+    files, window = _train(samples, settings, stages, encoder, identities, screen, run)
     options = {"encoder": encoder, "window": window, "scale": _SCALE, "sentences": True}
+    if screen and settings.screen:
+        _, *rule = structs.astuple(settings.screen)
+        options["screen"] = to_builtins(ScreenOptions(screen.architecture.options, *rule))
+        files |= {SCREEN_PREFIX + name: content for name, content in screen.files.items()}
     architecture = Architecture(
         "adapter", options, ["pooled", *CUE_NAMES], settings.passage_sharpness, PublicEncoder(*encoder)
     )
@@ -146,6 +198,6 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
         fitted,
         trained_on=[corpus for corpus in read if corpus.labelled],
         details={"last_stage": identities[-1]},
-        inherited_data=[*unlabelled, *(corpus for teacher in teachers for corpus in teacher.data)],
-        inherited_notes=[teacher.notes for teacher in teachers],
+        inherited_data=[*unlabelled, *(corpus for ancestor in ancestors for corpus in ancestor.data)],
+        inherited_notes=[ancestor.notes for ancestor in ancestors],
     )

@@ -1,9 +1,8 @@
 """How `default` and `open` are trained: a small encoder, fine-tuned whole and exported to int8 ONNX."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
-import numpy as np
 import torch
 from msgspec import Meta, to_builtins
 
@@ -21,7 +20,6 @@ from deadpan.models.runtimes.head import HEAD_FILE
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.recipes.shipped import distil
-from deadpan.stats.odds import sigmoid
 from deadpan.training import tuning
 from deadpan.training.examples import Examples
 from deadpan.training.export import export_encoder
@@ -53,7 +51,7 @@ class Start(NamedTuple):
     tokenizer: str
     encoder: PublicEncoder | None
     identity: str = ""  # of the starting weights, where the settings don't fix them
-    parent: Scorer | None = None  # one with a sentiment output, which is to be kept
+    prepare: Callable[[Examples], Examples] = lambda examples: examples  # a last change to what is learned
 
 
 def exit_layers(settings: Tuning, depth: int) -> list[int]:
@@ -72,21 +70,11 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     return tune(Start(network, tokenizer, PublicEncoder(*public)), data, settings, run)
 
 
-def _with_parents_sentiment(examples: Examples, parent: Scorer | None) -> Examples:
-    """A user's labels say nothing of sentiment, so that output would drift as the encoder changes."""
-    unknown = np.isnan(examples.sentiments)
-    if parent is None or not unknown.any():
-        return examples
-    logits = parent.outputs(examples.passages, examples.contexts).sentiment_logits
-    assert logits is not None
-    return replace(examples, sentiments=np.where(unknown, sigmoid(logits), examples.sentiments))
-
-
 def tune(start: Start, data: TrainingData, settings: Tuning, run: Run) -> contract.Fitted:
     """Trains the whole network, and exports it."""
     network = start.network
     training = distil.training_set(data.with_development(settings.seed), settings, run)
-    examples = _with_parents_sentiment(training.examples, start.parent)
+    examples = start.prepare(training.examples)
     use_threads(run.threads)
     window = min(tuning.WINDOW, network.encoder.config.max_position_embeddings)
     maker = WindowMaker(start.tokenizer, window, parallel=run.threads is None)

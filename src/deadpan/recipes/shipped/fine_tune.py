@@ -1,7 +1,10 @@
 """Training the whole encoder of a Deadpan model further, on a user's labels."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
+import numpy as np
 import torch
 from msgspec import Meta
 
@@ -14,6 +17,9 @@ from deadpan.models.runtimes.encoder import TOKENIZER_FILE, EncoderRuntime
 from deadpan.recipes import contract
 from deadpan.recipes.shipped import default
 from deadpan.recipes.shipped.parent import Parent
+from deadpan.stats.odds import sigmoid
+from deadpan.training.examples import Examples
+from deadpan.training.mining import without_easy
 from deadpan.training.restore import restore_encoder
 from deadpan.training.run import Run
 
@@ -22,6 +28,22 @@ class Settings(default.Tuning, frozen=True):
     model: str = "default"
     epochs: Annotated[int, Meta(ge=1, le=100)] = 3
     learning_rate: Positive = 5e-5
+    easy_below: float | None = None
+
+
+def _prepared(parent: Parent, settings: Settings, examples: Examples) -> Examples:
+    if settings.easy_below is not None:
+        examples = without_easy(examples, parent.scorer, settings.easy_below, settings.seed)
+    # A user's labels say nothing of sentiment. That output would drift, so it learns what the parent says.
+    unknown = np.flatnonzero(np.isnan(examples.sentiments))
+    if parent.runtime.head.sentiment_weights is None or not len(unknown):
+        return examples
+    outputs = parent.scorer.outputs(
+        [examples.passages[row] for row in unknown], [examples.contexts[row] for row in unknown]
+    )
+    sentiments = examples.sentiments.copy()
+    sentiments[unknown] = sigmoid(np.asarray(outputs.sentiment_logits))
+    return replace(examples, sentiments=sentiments)
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
@@ -34,6 +56,5 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     network.heads[-1].start_from(parent.runtime.head)
     tokenizer = parent.scorer.files[TOKENIZER_FILE].decode()
     public, identity = parent.scorer.architecture.encoder, model_checksum(parent.manifest)
-    has_sentiment = parent.runtime.head.sentiment_weights is not None
-    start = default.Start(network, tokenizer, public, identity, parent.scorer if has_sentiment else None)
+    start = default.Start(network, tokenizer, public, identity, partial(_prepared, parent, settings))
     return parent.passed_on(default.tune(start, data, settings, run))
