@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from statistics import mean
 
 from deadpan.models.checksum import model_checksum
 from deadpan.models.manifest import Development, Manifest
-from deadpan.stats.metrics import precision_at
+from deadpan.stats.metrics import Evaluation
 from deadpan.text.terminal import without_controls
 
 
@@ -20,28 +19,24 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
 
 
+def _score_row(name: str, scores: Evaluation) -> list[str]:
+    false_alarms = scores.confusion_matrix.false_positives / (scores.rows - scores.sarcastic_rows)
+    ranking = ["" if value is None else f"{value:.3f}" for value in (scores.auroc, scores.average_precision)]
+    shares = [f"{value:.1%}" for value in (scores.precision, scores.recall, false_alarms)]
+    return [_literal(name), f"{scores.rows:,}", f"{scores.sarcastic_rows:,}", *ranking, *shares]
+
+
 def _scores(development: Development) -> list[str]:
-    labelled = development.labelled
-    false_alarms = {
-        name: scores.confusion_matrix.false_positives / (scores.rows - scores.sarcastic_rows)
-        for name, scores in labelled.items()
-    }
-    rows = [
-        [_literal(name), f"{s.rows:,}", f"{s.auroc:.3f}", f"{s.recall:.1%}", f"{false_alarms[name]:.1%}"]
-        for name, s in labelled.items()
-    ] + [[_literal(name), f"{s.rows:,}", "", "", f"{s.flagged:.1%}"] for name, s in development.ordinary.items()]
-    recall, false_alarm_rate = mean(s.recall for s in labelled.values()), mean(false_alarms.values())
-    expected = [
-        [f"{rate:.0%}", f"{precision_at(rate, recall, false_alarm_rate):.0%}", f"{recall:.0%}"]
-        for rate in (0.02, 0.1, 0.5)
-    ]
+    header = ["Set", "Rows", "Sarcastic", "AUROC", "Average precision", "Flags that are right", "Sarcasm found"]
+    rows = [_score_row(name, scores) for name, scores in development.labelled.items()]
+    for name, ordinary in development.ordinary.items():
+        rows.append([_literal(name), f"{ordinary.rows:,}", "0", "", "", "", "", f"{ordinary.flagged:.1%}"])
     return [
         "## Development scores",
         f"At threshold {development.threshold:g} and base rate {development.base_rate:.1%}. No weight was fitted on "
-        "the rows that scored it, but they chose the calibration and threshold, so expect a little less on new text.",
-        _table(["Set", "Rows", "AUROC", "Sarcasm found", "Sincere text flagged"], rows),
-        "What to expect at that threshold and base rate, from the mean over the sets that hold both classes:",
-        _table(["True share of sarcasm", "Precision", "Recall"], expected),
+        "the rows that scored it, but they chose the calibration and threshold, so expect a little less on new text. "
+        "The rarer sarcasm is in your text, the fewer flags are right.",
+        _table([*header, "Sincere text flagged"], rows),
     ]
 
 

@@ -78,8 +78,3 @@ def measure(labels: Labels, probabilities: Floats, threshold: float) -> Evaluati
         confusion_matrix=ConfusionMatrix(tn, fp, fn, tp),
         average_precision=average_precision(labels, probabilities),
     )
-
-
-def precision_at(base_rate: float, recall: float, false_alarm_rate: float) -> float:
-    flagged = base_rate * recall + (1 - base_rate) * false_alarm_rate
-    return base_rate * recall / flagged if flagged else 0.0

@@ -42,6 +42,11 @@ class ScreenSettings(Struct, frozen=True, forbid_unknown_fields=True):
     share: Share = 0.5
 
 
+class Mining(Struct, frozen=True, forbid_unknown_fields=True):
+    model: str
+    easy_below: float
+
+
 class Settings(contract.Settings, frozen=True):
     encoder: str = "FacebookAI/roberta-base"
     revision: str | None = None
@@ -59,7 +64,8 @@ class Settings(contract.Settings, frozen=True):
     teacher_scores: str | None = None  # of that teacher
     parent: str | None = None  # a model of this recipe to start from, whatever it was trained on
     screen: ScreenSettings | None = None
-    easy_below: float | None = None  # judged by the screen
+    mining: Mining | None = None
+    development: tuple[str, ...] | None = None  # the only development sets to score, since that is slow
 
 
 def _identities(corpora: list[Corpus], settings: Settings, stages: list[Stage], encoder: Pretrained) -> list[str]:
@@ -67,8 +73,8 @@ def _identities(corpora: list[Corpus], settings: Settings, stages: list[Stage], 
     names = ("seed", "rank", "balance", "batch_tokens", "context_dropout", "restyle", "sincere_offset", "dropout")
     rows = [(corpus.sha256(), corpus.weight, corpus.base_rate) for corpus in corpora]
     start = fingerprint(encoder.version, [getattr(settings, name) for name in names], rows)
-    if settings.parent or settings.easy_below is not None:
-        start = fingerprint(start, settings.parent, settings.easy_below, settings.screen and settings.screen.model)
+    if settings.parent or settings.mining:
+        start = fingerprint(start, settings.parent, settings.mining)
     return [fingerprint(start, stages[: number + 1]) for number in range(len(stages))]
 
 
@@ -94,8 +100,6 @@ def _parents_files(model: str, settings: Settings, encoder: Pretrained) -> Mappi
 
 def _screen(settings: Settings, threads: int | None) -> Scorer | None:
     if settings.screen is None:
-        if settings.easy_below is not None:
-            raise DeadpanError("The setting easy_below needs a screen to judge by.")
         return None
     _, scorer = read_folder(find_checked_model(settings.screen.model), threads)
     if scorer.architecture.runtime != "encoder" or not scorer.reads_sentences:
@@ -117,7 +121,6 @@ def _train(
     stages: list[Stage],
     encoder: Pretrained,
     identities: list[str],
-    screen: Scorer | None,
     run: Run,
 ) -> tuple[dict[str, bytes], int]:
     """The files of the model, and its window."""
@@ -158,8 +161,9 @@ def _train(
             teacher = Teacher(stage.teacher, Path(scores) if scores else None)
             examples = teacher.softened(examples, stage.teacher_share, run)
             identity = fingerprint(identity, teacher.manifest.files, teacher.manifest.calibration)
-        if screen and settings.easy_below is not None:
-            examples = without_easy(examples, screen, settings.easy_below, settings.seed)
+        if settings.mining:
+            _, judge = read_folder(find_checked_model(settings.mining.model), run.threads)
+            examples = without_easy(examples, judge, settings.mining.easy_below, settings.seed)
         epochs = tuning.epochs_of(examples, maker, settings, 1, [settings.seed, number])
         optimisation = tuning.Optimisation(stage.learning_rate, stage.learning_rate, settings.seed, identity)
         _freeze_lowest(base, stage.frozen_layers)
@@ -175,6 +179,8 @@ def _train(
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     data, encoder = data.with_development(settings.seed), pinned(settings.encoder, settings.revision)
+    if settings.development is not None:
+        data = replace(data, development=[corpus for corpus in data.development if corpus.name in settings.development])
     stages = [structs.replace(stage, teacher=stage.teacher or settings.teacher) for stage in settings.stages]
     named = [*(stage.teacher for stage in stages), settings.parent, settings.screen and settings.screen.model]
     ancestors = [read_manifest(find_checked_model(name)) for name in named if name]
@@ -182,7 +188,7 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     corpora = data.for_a_student()
     identities = _identities(corpora, settings, stages, encoder)
     samples = Samples(corpora, stages, settings.balance, settings.seed)
-    files, window = _train(samples, settings, stages, encoder, identities, screen, run)
+    files, window = _train(samples, settings, stages, encoder, identities, run)
     options = {"encoder": encoder, "window": window, "scale": _SCALE, "sentences": True}
     if screen and settings.screen:
         _, *rule = structs.astuple(settings.screen)
