@@ -5,11 +5,15 @@ After an interruption, the same command goes on where it stopped.
 """
 
 import argparse
+import filecmp
 import hashlib
+import io
 import os
+import re
 import subprocess
 import sys
 import tomllib
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -18,9 +22,11 @@ sys.path.insert(0, str(ROOT / "src"))  # an installed copy has other shipped mod
 from deadpan import load  # noqa: E402
 from deadpan.models.checksum import model_checksum  # noqa: E402
 from deadpan.models.folder import SHIPPED_MODELS, read_manifest  # noqa: E402
+from deadpan.models.runtimes.graphs import SCREEN_PREFIX  # noqa: E402
 
 BUILD = ROOT / "build"
 SHIPPED = ROOT / "src" / "deadpan" / "models" / "shipped"
+FIRST_RELEASE, RELEASED_SUFFIX = "4faa239", "-format-1"
 
 
 def run_deadpan(*arguments: str | Path) -> None:
@@ -30,33 +36,60 @@ def run_deadpan(*arguments: str | Path) -> None:
         sys.exit(code)
 
 
+def released(name: str) -> None:
+    """Takes a model of the first release out of git's history."""
+    tree = f"{FIRST_RELEASE}:{SHIPPED.relative_to(ROOT).as_posix()}/{name.removesuffix(RELEASED_SUFFIX)}"
+    archive = subprocess.run(["git", "archive", "--format=zip", tree], cwd=ROOT, stdout=subprocess.PIPE)
+    if archive.returncode:
+        sys.exit(f"{name} comes from commit {FIRST_RELEASE}, so rebuilding needs a clone with its whole history.")
+    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(BUILD / name)
+
+
+def source(reference: str, corpora: Path) -> str:
+    """Makes the model that a setting names as build/NAME@CHECKSUM, and gives the reference to train with."""
+    name = reference.removeprefix("build/").partition("@")[0]
+    if name.endswith(RELEASED_SUFFIX):
+        released(name)
+        return reference
+    # The checksum in the file is that of the model behind the shipped weights. A rebuilt one has its own.
+    return f"build/{name}@{build(name, corpora)}"
+
+
 def build(name: str, corpora: Path) -> str:
     """Trains build/NAME, unless it was already trained from the same configuration. Gives its checksum."""
     path = ROOT / "configs" / f"{name}.toml"
     if not path.is_file():
         sys.exit(f"The configuration {path} is missing.")
-    config = tomllib.loads(path.read_text("utf-8"))
-    assignments = []
-    for setting in ("teacher", "model"):
-        # The checksum in the file is that of the model behind the shipped weights. A rebuilt one has its own.
-        source = config["settings"].get(setting, "").partition("@")[0]
-        if source.startswith("build/"):
-            assignments += ["--set", f"{setting}={source}@{build(source.removeprefix('build/'), corpora)}"]
-
-    inputs = [path.read_bytes(), (path.parent / config["mixture"]).read_bytes(), str([corpora, assignments]).encode()]
-    stamp, stamp_file = hashlib.sha256(b"".join(inputs)).hexdigest(), BUILD / f"{name}.done"
+    text = re.sub(r'(?<=")build/[\w-]+@\w+', lambda match: source(match[0], corpora), path.read_text("utf-8"))
+    mixture = path.parent / tomllib.loads(text)["mixture"]
+    stamp = hashlib.sha256(f"{text}{mixture.read_text('utf-8')}{corpora}".encode()).hexdigest()
+    stamp_file = BUILD / f"{name}.done"
     if (BUILD / name).is_dir() and stamp_file.exists() and stamp_file.read_text() == stamp:
         print(f"Using build/{name}, which is finished. Delete it to train it again.", file=sys.stderr)
     else:
-        run_deadpan("train", corpora, "--config", path, "-o", BUILD / name, *assignments)
+        config = BUILD / f"{name}.toml"
+        config.write_text(text.replace('mixture = "', 'mixture = "../configs/'), "utf-8")
+        run_deadpan("train", corpora, "--config", config, "-o", BUILD / name)
         (BUILD / f"{name}-scores.safetensors").unlink(missing_ok=True)  # they were an earlier model's
         stamp_file.write_text(stamp)
     return model_checksum(read_manifest(BUILD / name))
 
 
-def main(corpora: Path, model: str) -> None:
-    build(model, corpora.resolve())
+def ship(model: str) -> None:
+    """The shipped best shares the files of its screen with default, wherever the two are the same."""
+    if model == "default":
+        load(SHIPPED / "best").save(SHIPPED / "best")  # it keeps the screen that it was calibrated with
     load(BUILD / model).save(SHIPPED / model)
+    for copy in (SHIPPED / "best").glob(f"{SCREEN_PREFIX}*"):
+        shared = SHIPPED / "default" / copy.name.removeprefix(SCREEN_PREFIX)
+        if shared.is_file() and filecmp.cmp(copy, shared, shallow=False):
+            copy.unlink()
+
+
+def main(corpora: Path, model: str) -> None:
+    BUILD.mkdir(exist_ok=True)
+    build(model, corpora.resolve())
+    ship(model)
     print(f"Replaced {SHIPPED / model}.", file=sys.stderr)
 
 

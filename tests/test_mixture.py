@@ -9,8 +9,8 @@ from table_files import write
 from deadpan import DeadpanError
 from deadpan.corpora.mixture import load_mixture
 from deadpan.corpora.part_reading import text_hash
-from deadpan.corpora.parts import Mixture, Part, Splice
-from deadpan.models.folder import find_model
+from deadpan.corpora.parts import Mixture, Part
+from deadpan.models.folder import find_model, read_manifest
 from deadpan.recipes.config import read_config
 from deadpan.recipes.registry import find_recipe
 
@@ -58,15 +58,16 @@ def test_training_from_a_configuration(run, tmp_path, labelled_csv):
     assert "<b>" not in Path("model/README.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["fast", "default", "best"])
+@pytest.mark.parametrize("name", ["fast", "default", "best", "open"])
 def test_shipped_models_match_their_configurations(name):
     config, mixture = read_config(CONFIGS / f"{name}.toml")
     manifest = json.loads((find_model(name) / "deadpan.json").read_text("utf-8"))
-    manifest["settings"].pop("model", None)  # stages run apart end as stages run together
     assert find_recipe(manifest["recipe"], manifest["settings"]) == find_recipe(config.recipe, config.settings)
-    names = dict.fromkeys(corpus["name"] for corpus in manifest["data"])  # a teacher's corpora follow a model's own
-    unlabelled = mixture.unlabelled if config.settings.get("teacher") else []
-    assert list(names) == [part.name for part in [*mixture.train, *unlabelled]]
+    unread = {
+        name for stage in config.settings.get("stages", []) for name, weight in stage["weights"].items() if not weight
+    }
+    read = [part.name for part in mixture.train if part.name not in unread]
+    assert [corpus["name"] for corpus in manifest["data"][: len(read)]] == read  # its ancestors' corpora follow
 
 
 def marked(corpus):
@@ -117,11 +118,23 @@ def test_both_classes_are_padded_alike_and_praise_only_with_praise(tmp_path, rev
         assert own.sentiment == (1 if "Thanks" in text else -1)
 
 
-def test_spliced_texts_are_new_and_never_kept_out_ones(tmp_path, reviews):
-    splices = [Splice("crossed", ["a"], ["a"], 3000, at_shared_word=True), Splice("joined", ["a"], ["a"], 50)]
-    mixture = Mixture([Part("a", "reviews.csv", **reviews)], spliced=splices)
-    assert "Thanks for fault number 3." in load_mixture(tmp_path, mixture, 0).unlabelled[0].texts
-    data = load_mixture(tmp_path, mixture, 0, kept_out=["thanks for fault number 3"])
-    crossed, joined = data.unlabelled
-    assert "Thanks for fault number 3." not in crossed.texts and not set(crossed.texts) & set(data.train[0].texts)
-    assert {text.count("number") for text in joined.texts} == {2}
+def test_texts_that_a_caller_keeps_out_are_not_trained_on(tmp_path, reviews):
+    mixture = Mixture([Part("a", "reviews.csv", sarcastic_copies=2, **reviews)])
+    [corpus] = load_mixture(tmp_path, mixture, 0, kept_out=["thanks for gift number 3"]).train
+    assert "Thanks for gift number 3." not in corpus.texts
+    assert (len(corpus), corpus.labels.sum()) == (119, 60)
+
+
+def test_open_rests_on_nothing_but_corpora_that_allow_commercial_use():
+    allowed = {"isarcasm/train.En.csv", "unlabelled/comments.csv.gz", "comments/train.csv.gz", "more/cebab.csv.gz"}
+    allowed |= {"unlabelled/support.csv.gz", "sentiment/ratings.csv.gz", "dev/ordinary.csv"}
+    _, mixture = read_config(CONFIGS / "open.toml")
+    assert {part.file for part in (*mixture.train, *mixture.development) if not part.own} <= allowed
+    manifest = read_manifest(find_model("open"))
+    # The recipe default starts from a public encoder. A parent or teacher would add its corpora to the manifest.
+    assert manifest.recipe == "default" and manifest.settings["teacher"] is None
+    assert manifest.architecture.encoder.name == "sentence-transformers/all-MiniLM-L6-v2"
+    assert [(own.name, own.credit) for own in manifest.data] == [(own.name, own.credit) for own in mixture.train]
+    assert all("; MIT" in own.credit or "; CC BY 4.0" in own.credit for own in manifest.data)
+    calibrated_on = {*manifest.development.labelled, *manifest.development.ordinary}
+    assert calibrated_on <= {part.name for part in (*mixture.train, *mixture.development)}

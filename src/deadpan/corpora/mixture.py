@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from deadpan.corpora.augmentation import Padder, spliced
 from deadpan.corpora.corpus import Annotation, Corpus, TrainingData, text_key
+from deadpan.corpora.padding import Padder
 from deadpan.corpora.part_reading import LoadedPart, load_part
 from deadpan.corpora.parts import Mixture, Part
 from deadpan.errors import DeadpanError, quoted
@@ -92,13 +92,9 @@ def load_mixture(folder: Path, mixture: Mixture, seed: int, kept_out: Iterable[s
     banned.update(key for corpus in train for key in corpus.keys())  # noqa: SIM118
     unlabelled = [_training_rows(part, load_part(folder, part), banned, seed) for part in mixture.unlabelled]
     rng = np.random.default_rng(seed)
-    plain = [*train, *unlabelled]
     padder = Padder(_named(mixture.padding, train))
     train = [
         padder.with_padded_copies(corpus, part.padded, rng) if part.padded else corpus
         for part, corpus in zip(mixture.train, train, strict=True)
     ]
-    for splice in mixture.spliced:
-        corpus = spliced(splice, _named(splice.first, plain), _named(splice.second, plain), rng)
-        unlabelled.append(corpus.take(_without(corpus, banned)))
     return TrainingData(train, development, unlabelled)

@@ -39,17 +39,6 @@ class Part(Struct, frozen=True, forbid_unknown_fields=True):
     padded: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
 
-class Splice(Struct, frozen=True, forbid_unknown_fields=True):
-    """Unlabelled texts, each made from a sentence of one corpus and a sentence of another."""
-
-    name: str
-    first: Annotated[list[str], Meta(min_length=1)]
-    second: Annotated[list[str], Meta(min_length=1)]
-    rows: Annotated[int, Meta(gt=0, le=10_000_000)]
-    at_shared_word: bool = False
-    weight: Annotated[float, Meta(gt=0)] = 1.0
-
-
 class Mixture(Struct, frozen=True, forbid_unknown_fields=True):
     train: Annotated[list[Part], Meta(min_length=1)]
     development: list[Part] = []
@@ -57,7 +46,6 @@ class Mixture(Struct, frozen=True, forbid_unknown_fields=True):
     notes: str = ""
     unlabelled: list[Part] = []
     padding: list[str] = []
-    spliced: list[Splice] = []
     origins: dict[str, str] = {}  # where the files that match each pattern come from
 
     def located_in(self, folder: Path) -> "Mixture":

@@ -1,13 +1,11 @@
-"""New training texts made from the sentences of other corpora."""
+"""Longer training texts, made by putting plain sentences around short ones."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from deadpan.corpora.corpus import Annotation, Corpus
-from deadpan.corpora.parts import Splice
 from deadpan.errors import DeadpanError
 from deadpan.text.sentences import split_sentences
 
@@ -65,38 +63,3 @@ class Padder:
         drawn = np.flatnonzero(rng.random(len(corpus)) < share).tolist()
         chosen = [row for row in drawn if not corpus.contexts[row]]
         return corpus.with_rows([self._padded(corpus.texts[row], corpus.annotations[row], rng) for row in chosen])
-
-
-def _side_by_side(first: list[str], second: list[str], rows: int, rng: np.random.Generator) -> list[str]:
-    texts = []
-    for one, other, swapped in rng.integers((len(first), len(second), 2), size=(rows, 3)).tolist():
-        opening, closing = (second[other], first[one]) if swapped else (first[one], second[other])
-        texts.append(f"{_closed(opening)} {closing}")
-    return texts
-
-
-def _crossed(first: list[str], second: list[str], rows: int, rng: np.random.Generator) -> list[str]:
-    """Cut at a shared word, "Thanks for the help" and "No apology for losing my bag" give a new sentence."""
-    endings = defaultdict(list)
-    for number, sentence in enumerate(second):
-        for place, word in enumerate(sentence.lower().split()[:-1]):
-            endings[word].append((number, place))
-    texts = []
-    for choice, cut, partner in rng.random((rows, 3)).tolist():
-        words = first[int(choice * len(first))].split()
-        places = [place for place in range(1, min(len(words), 9)) if words[place].lower() in endings]
-        if places:
-            place = places[int(cut * len(places))]
-            candidates = endings[words[place].lower()]
-            number, start = candidates[int(partner * len(candidates))]
-            texts.append(" ".join([*words[:place], *second[number].split()[start:]]))
-    return texts
-
-
-def spliced(splice: Splice, first: Sequence[Corpus], second: Sequence[Corpus], rng: np.random.Generator) -> Corpus:
-    """Texts for a teacher to score. Many set praise against a mishap, which real corpora seldom show a student."""
-    pools = [_sentences([text for corpus in corpora for text in corpus.texts]) for corpora in (first, second)]
-    join = _crossed if splice.at_shared_word else _side_by_side
-    texts = list(dict.fromkeys(join(pools[0], pools[1], splice.rows, rng))) if all(pools) else []
-    credit = f"Spliced from {', '.join(dict.fromkeys([*splice.first, *splice.second]))}"
-    return Corpus(splice.name, texts, [""] * len(texts), np.zeros(len(texts), dtype=bool), splice.weight, credit)
