@@ -25,7 +25,7 @@ import deadpan
 System = Callable[[list[str]], object]
 
 BATCH = 32
-SYSTEMS = ("pipeline", "onnxruntime", "scikit-learn", "best", "default", "fast")
+SYSTEMS = ("pipeline", "onnxruntime", "scikit-learn", "best", "default", "open", "fast")
 
 
 def plain_onnxruntime() -> System:
