@@ -16,6 +16,7 @@ from deadpan.errors import DeadpanError
 from deadpan.features.sentiment import literal_sentiment
 from deadpan.insight.explanations import Highlight, Sentence, TextToExplain, explanations
 from deadpan.insight.sentiment import intended_sentiment, learned_sentiment, own_sentiments
+from deadpan.models import outside
 from deadpan.models.folder import find_model, read_folder, write_folder
 from deadpan.models.model import Model
 from deadpan.stats.odds import Floats
@@ -163,8 +164,10 @@ def load(
     *,
     threads: int | None = None,
 ) -> Detector:
-    """Open "default", "open", "fast", "best" or a model folder. The threshold applies at the given base rate."""
+    """Open "default", "open", "fast", "best", a model folder or "hf:NAME". The threshold is at the given base rate."""
     check_options(threshold, base_rate, threads)
+    if isinstance(model, str) and model.startswith(outside.PREFIX):
+        return adjusted(Detector(model, outside.load_outside_model(model, threads)), threshold, base_rate)
     manifest, scorer = read_folder(find_model(model if isinstance(model, str) else Path(model)), threads)
     return adjusted(Detector(fspath(model), Model(manifest, scorer)), threshold, base_rate)
 

@@ -31,7 +31,7 @@ def score_labelled(
     detector: Detector, texts: Iterable[object], labels: Iterable[object], contexts: Iterable[object] | None
 ) -> Scored:
     """The detector's probabilities for the labelled rows, which must hold both classes."""
-    prepared, truth = prepare_labelled(texts, labels, contexts)
+    prepared, truth = prepare_labelled(texts, labels, contexts, model_of(detector).pipeline)
     require_both_classes(truth, "Evaluation")
     return Scored(prepared, truth, model_of(detector).probabilities(prepared))
 

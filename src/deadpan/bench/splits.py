@@ -17,6 +17,7 @@ from deadpan.errors import DeadpanError
 from deadpan.features.metadata import Metadata
 from deadpan.tables.table import ReadOptions
 from deadpan.text.normalise import normalise, tag_spans
+from deadpan.text.pipelines import PIPELINES, RAW_TEXT
 
 _SEED = 42  # apart from any recipe's, so that all systems get the same rows
 
@@ -49,7 +50,7 @@ class RawCorpus(Corpus):
         for text in self.raw_texts:
             for start, end in reversed(tag_spans(text)):
                 text = text[:start].rstrip(" ") + text[end:]
-            untagged.append(text)
+            untagged.append(PIPELINES[RAW_TEXT].normalise(text).text)
         return untagged
 
 

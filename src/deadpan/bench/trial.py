@@ -20,7 +20,6 @@ from deadpan.features.cache import caching
 from deadpan.fingerprint import fingerprint
 from deadpan.models.folder import MANIFEST_FILE, read_manifest
 from deadpan.models.manifest import Fingerprint
-from deadpan.models.outside import OutsideModel
 from deadpan.models.runtimes.papers.fuzzy_logic import BRANCHES
 from deadpan.recipes.registry import Recipe
 from deadpan.recipes.user_data import big_enough
@@ -117,8 +116,8 @@ def run_finished_model(system: System, detector: Detector, test: RawCorpus, benc
 
     bench.say(f"Testing {system.title} on {len(test):,} rows of {test.name}.")
     answers = _answers(detector, test, bench)
-    if isinstance(model, OutsideModel):
-        answers.contamination, size = UNKNOWN_TRAINING_DATA, model.size
+    if model.is_outside:
+        answers.contamination, size = UNKNOWN_TRAINING_DATA, model.manifest.details["bytes"]
     else:
         answers.contamination = _contamination(model.manifest.data, test, system)
         size = sum(map(len, model.scorer.files.values()))
@@ -183,7 +182,7 @@ def _probabilities(detector: Detector, logits: Floats) -> Floats:
 def _score(detector: Detector, corpus: RawCorpus) -> Floats:
     """A corpus is free of label tags, so they can't count here as they do in `predict`."""
     model = model_of(detector)
-    texts = corpus.untagged_raw_texts() if isinstance(model, OutsideModel) else corpus.texts
+    texts = corpus.untagged_raw_texts() if model.is_outside else corpus.texts
     return _probabilities(detector, model.scorer.logits(texts, corpus.contexts, corpus.metadata))
 
 

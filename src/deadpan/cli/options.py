@@ -12,7 +12,7 @@ from deadpan.tables.table import ReadOptions
 
 Command = Callable[..., None]
 
-Model = Annotated[str, Option("--model", help="default, open, fast, best or a model folder.")]
+Model = Annotated[str, Option("--model", help="default, open, fast, best, a model folder or hf:NAME.")]
 Threshold = Annotated[float | None, Option("--threshold", help="Flag from this probability up, not the model's own.")]
 BaseRate = Annotated[float | None, Option("--base-rate", help="The share of sarcasm that you expect, such as 0.05.")]
 Threads = Annotated[int | None, Option("--threads", help="Use at most this many cores.")]

@@ -14,7 +14,9 @@ from deadpan.corpora.labels import parse_labels
 from deadpan.features.metadata import Metadata
 from deadpan.stats.odds import Labels
 from deadpan.stats.splits import assign_folds
+from deadpan.text import PIPELINE_VERSION
 from deadpan.text.inputs import Prepared, as_list, as_strings, check_same_length, prepare
+from deadpan.text.pipelines import PIPELINES, Pipeline
 from deadpan.text.rules import Span
 
 _NOT_WORD = re.compile(r"\W+")
@@ -27,13 +29,17 @@ def text_key(text: str) -> str:
 
 
 def prepare_labelled(
-    texts: Iterable[object], labels: Iterable[object], contexts: Iterable[object] | None
+    texts: Iterable[object],
+    labels: Iterable[object],
+    contexts: Iterable[object] | None,
+    pipeline: Pipeline = PIPELINES[PIPELINE_VERSION],
 ) -> tuple[Prepared, Labels]:
     """The rows that have a label and a text that can be scored."""
     strings, values = as_strings(texts, "texts"), as_list(labels, "labels")
     check_same_length(strings, values, "labels")
     parsed = parse_labels(values)
-    prepared = prepare(["" if label is None else text for text, label in zip(strings, parsed, strict=True)], contexts)
+    labelled = ["" if label is None else text for text, label in zip(strings, parsed, strict=True)]
+    prepared = prepare(labelled, contexts, pipeline=pipeline)
     return prepared, np.array([parsed[position] for position in prepared.positions], dtype=bool)
 
 

@@ -158,6 +158,8 @@ def from_error_rates(sets: Sequence[Errors], flags: Rate, spread: float = UNFAMI
     Only rates that could have given the file's own share of flags are kept.
     """
     rng = np.random.default_rng(0)
+    if not sets:
+        return _any_share(flags, rng)
 
     def draw(rates: Sequence[Rate], chosen: NDArray[np.int64]) -> Floats:
         flagged, rows = np.array(rates)[chosen].T
@@ -176,11 +178,16 @@ def from_error_rates(sets: Sequence[Errors], flags: Rate, spread: float = UNFAMI
     kept = (misfit <= max(0, np.sort(misfit)[_LEAST_DRAWS])) & (recalls > false_alarms)
     # Flags that tell nothing, or that are more than any measured recall could give, leave every share possible.
     if not kept.any() or (flag_shares > recalls).all():
-        return Correction(Estimate(flags.flagged / flags.rows, 0.0, 1.0), rng.random(_DRAWS), np.zeros(_DRAWS))
+        return _any_share(flags, rng)
     recalls, false_alarms, flag_shares = recalls[kept], false_alarms[kept], flag_shares[kept]
     shares = np.clip((flag_shares - false_alarms) / (recalls - false_alarms), 0, 1)
     estimate = _interval(float(np.median(shares)) if flags.flagged else 0.0, shares, flags.rows)
     return Correction(estimate, shares, np.minimum(shares * recalls / flag_shares, 1))
+
+
+def _any_share(flags: Rate, rng: np.random.Generator) -> Correction:
+    """Flags that tell nothing, or whose errors are unknown, leave every share possible."""
+    return Correction(Estimate(flags.flagged / flags.rows, 0.0, 1.0), rng.random(_DRAWS), np.zeros(_DRAWS))
 
 
 def _flag_shares(flags: Rate, rng: np.random.Generator) -> Floats:

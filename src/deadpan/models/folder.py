@@ -13,7 +13,7 @@ from deadpan.atomic import hidden_sibling
 from deadpan.errors import DeadpanError, quoted
 from deadpan.models.card import model_card
 from deadpan.models.checksum import CHECKSUM_DIGITS, model_checksum
-from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, Manifest
+from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, OUTSIDE_RUNTIME, Manifest
 from deadpan.models.runtimes import RUNTIMES, runtime_class
 from deadpan.models.runtimes.graphs import SCREEN_PREFIX, graph_files
 from deadpan.models.scorer import Scorer
@@ -42,6 +42,8 @@ def find_model(model: str | Path) -> Path:
     """
     if model in RESERVED_NAMES or (model in SHIPPED_MODELS and not Path(model, MANIFEST_FILE).is_file()):
         return _SHIPPED_FOLDER / model
+    if str(model).startswith("hf:"):
+        raise DeadpanError(f"{str(model)!r} can score texts, but not be adapted or teach. Give a model of Deadpan's.")
     if not Path(model).is_dir():
         raise DeadpanError(f"There is no model {str(model)!r}. Give {', '.join(SHIPPED_MODELS)} or a model folder.")
     return Path(model)
@@ -77,7 +79,8 @@ def _newer(folder: Path, cause: str) -> DeadpanError:
 
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST_FILE).is_file():
-        raise DeadpanError(f"{folder} is not a model folder, or is incomplete: it has no {MANIFEST_FILE}.")
+        hint = f" For a Hugging Face classifier, give hf:{folder}" if (folder / "config.json").is_file() else ""
+        raise DeadpanError(f"{folder} is not a model folder, or is incomplete: it has no {MANIFEST_FILE}.{hint}")
     content = (folder / MANIFEST_FILE).read_bytes()
     try:
         versions = msgspec.json.decode(content, type=_Versions)
@@ -152,6 +155,8 @@ def check_replaceable(folder: Path) -> None:
 
 
 def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+    if manifest.architecture.runtime == OUTSIDE_RUNTIME:
+        raise DeadpanError("A Hugging Face model can't be saved as a model folder. Copy its own, and give hf:FOLDER.")
     check_replaceable(folder)
     folder = folder.resolve()
     contents = {

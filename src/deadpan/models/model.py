@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deadpan.models.manifest import Manifest
+from deadpan.models.manifest import OUTSIDE_RUNTIME, Manifest
 from deadpan.models.scorer import Scorer
 from deadpan.stats.odds import Floats, sigmoid
 from deadpan.text.inputs import Prepared
@@ -23,6 +23,11 @@ class Model:
     def pipeline(self) -> Pipeline:
         """The text pipeline that it was trained with."""
         return PIPELINES[self.manifest.pipeline_version]
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether it was named as hf:NAME."""
+        return self.manifest.architecture.runtime == OUTSIDE_RUNTIME
 
     def sentence_log_odds(self, passages: Sequence[str], contexts: Sequence[str]) -> list[Floats]:
         """The calibrated log-odds of each sentence of each normalised passage."""

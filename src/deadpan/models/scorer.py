@@ -44,6 +44,10 @@ class Scorer:
     def reads_sentences(self) -> bool:
         return bool(self.architecture.options.get("sentences"))
 
+    @property
+    def reads_whole_texts(self) -> bool:
+        return bool(self.architecture.options.get("whole_texts"))
+
     def passage_outputs(self, passages: Sequence[str], contexts: Sequence[str], *metadata: Any) -> PassageOutputs:
         """Everything that the runtime gives for these passages, of which there must be at least one."""
         own = getattr(self.runtime, "outputs", None)
@@ -55,7 +59,7 @@ class Scorer:
         """Cuts each text into passages, scores each distinct passage once, and combines their logits."""
         if not texts:
             return Outputs(np.empty(0), None)
-        split = list(map(passages, texts))
+        split = [[text] for text in texts] if self.reads_whole_texts else list(map(passages, texts))
         besides = zip(contexts, metadata, strict=True) if metadata and self.reads_metadata else zip(contexts)
         distinct: dict[tuple[Any, ...], int] = {}
         places = [

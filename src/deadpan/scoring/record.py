@@ -126,7 +126,8 @@ def read_record(output: str) -> Record | None:
     try:
         record = msgspec.json.decode(path.read_bytes(), type=Record)
         rates = [rate for errors in record.known_errors.sets for rate in errors]
-        if not any(rate.rows for rate in rates[::2]) or not all(0 <= rate.flagged <= rate.rows for rate in rates):
+        has_recall = not rates or any(rate.rows for rate in rates[::2])  # an outside model has no known errors
+        if not has_recall or not all(0 <= rate.flagged <= rate.rows for rate in rates):
             raise ValueError("its known errors don't add up")
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise DeadpanError(f"The record {path} is damaged: {error}. Delete it, or score the file again.") from error

@@ -12,6 +12,7 @@ RUNTIMES = {
     "linear": ("linear.LinearRuntime", None),
     "encoder": ("encoder.EncoderRuntime", None),
     "adapter": ("adapter.AdapterRuntime", "train"),
+    "huggingface": ("huggingface.HuggingFaceRuntime", "train"),
     "transformer": ("papers.transformer.TransformerRuntime", "train"),
     "forest": ("papers.forest.ForestRuntime", "papers"),
     "tfidf": ("papers.tfidf.TfidfRuntime", "papers"),
