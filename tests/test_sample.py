@@ -24,9 +24,10 @@ def test_a_sheet_skips_what_a_report_would_and_escapes_formulas(run, tmp_path):
 
 
 @pytest.mark.parametrize("model", ["default", "fast"])
-def test_rows_for_training_are_distinct_and_near_the_threshold(run, tmp_path, model):
+def test_rows_for_training_are_distinct_and_mostly_score_high(run, tmp_path, model):
     path = write(tmp_path / "in.csv", [["text"], *zip(TEXTS * 3)])
     scores = {row["text"]: float(row["sarcasm_probability"]) for row in run("predict", path, "--model", model).rows}
     ranked = sorted(scores, key=scores.get)
-    rows = run("sample", path, "-o", "-", "--for", "training", "-n", 5, "--model", model, "--threshold", 0.999).rows
-    assert len({row["text"] for row in rows} & set(ranked[-15:])) == 5
+    rows = run("sample", path, "-o", "-", "--for", "training", "-n", 20, "--model", model, "--threshold", 0.999).rows
+    assert len({row["text"] for row in rows}) == 20 and sum(row["text"] in ranked[-40:] for row in rows) >= 16
+    assert sum(float(row["weight"]) for row in rows) == pytest.approx(240, rel=0.35)

@@ -1,34 +1,37 @@
 """Choosing rows for people to label, and writing them as a sheet to fill in."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from math import nan
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from deadpan.atomic import check_writable
 from deadpan.corpora.corpus import text_key
-from deadpan.detector import Detector, load, model_of
+from deadpan.corpora.files import LabelledFile
+from deadpan.corpora.model_labels import optional_column
+from deadpan.detector import Detector
 from deadpan.errors import DeadpanError
 from deadpan.insight.language import is_foreign
-from deadpan.stats.odds import clipped_logits
+from deadpan.stats.importance import draw_by_score
 from deadpan.stats.reservoir import Reservoir
+from deadpan.tables.columns import same_name
 from deadpan.tables.formats import STANDARD_STREAM, choose_format
+from deadpan.tables.numbers import to_number
 from deadpan.tables.selection import TextSelection
 from deadpan.tables.table import Extended, Output, Row, Table
 from deadpan.tables.writing import write_table
 from deadpan.text import MAX_CHARACTERS
-from deadpan.text.inputs import own_words, prepare
-from deadpan.text.passages import PASSAGE_CHARACTERS
+from deadpan.text.inputs import own_words
 
-SOURCE_ROW, DRAWN = "source_row", "drawn"
+SOURCE_ROW, DRAWN, WEIGHT = "source_row", "drawn", "weight"
 AT_RANDOM, FOR_TRAINING = "at random", "for training"
 MAX_SIZE = 5000
+POOL_SIZE = 20_000  # random rows that are scored, to pick from for training
 
 _CONTEXT = "context"
-_POOL = 20_000  # rows that are scored to find the uncertain ones
-_CANDIDATES_PER_PICK = 3
 
 
 class Drawn(NamedTuple):
@@ -36,6 +39,7 @@ class Drawn(NamedTuple):
     text: str
     context: str
     words: str  # the text as it is scored
+    weight: float = 1.0  # how many rows of the pool it stands for
 
 
 def draw_at_random(
@@ -56,45 +60,40 @@ def draw_at_random(
         reservoir.offer(len(batch), candidate)
         rows += len(batch)
         progress(rows)
-    if not (drawn := reservoir.items()):
+    drawn = reservoir.items()
+    if not drawn:
         raise DeadpanError(f"None of the {rows:,} rows holds English text. Check --text-column.")
     return drawn
 
 
-def pool_size(size: int) -> int:
-    return max(_POOL, _CANDIDATES_PER_PICK * size)
-
-
 def pick_for_training(detector: Detector, pool: list[Drawn], size: int, seed: int) -> list[Drawn]:
-    """Of the distinct texts that score nearest the threshold, ones that are unlike each other."""
-    pool = list({text_key(drawn.words): drawn for drawn in pool}.values())
-    prepared = prepare([drawn.words for drawn in pool], [drawn.context for drawn in pool])
-    logits = clipped_logits(np.append(model_of(detector).probabilities(prepared), detector.threshold))
-    uncertain = np.argsort(np.abs(logits[:-1] - logits[-1]), kind="stable")[: _CANDIDATES_PER_PICK * size]
-    vectors = _meanings(detector, [prepared.texts[index][:PASSAGE_CHARACTERS] for index in uncertain])
-    rng = np.random.default_rng(seed)
-    return [pool[uncertain[index]] for index in rng.permutation(_spread_out(vectors, size, rng))]
+    """Distinct texts from a random pool, mostly likely sarcasm and near misses, each with its sampling weight."""
+    copies = Counter(text_key(drawn.words) for drawn in pool)
+    distinct = {text_key(drawn.words): drawn for drawn in pool}
+    texts, contexts = [drawn.words for drawn in distinct.values()], [drawn.context for drawn in distinct.values()]
+    probabilities = np.array([prediction.probability for prediction in detector.predict(texts, contexts)])
+    picked, chances = draw_by_score(probabilities, detector.threshold, size, np.random.default_rng(seed))
+    keys = [*distinct]
+    return [
+        distinct[keys[index]]._replace(weight=round(copies[keys[index]] / chance, 2))
+        for index, chance in zip(picked.tolist(), chances.tolist(), strict=True)
+    ]
 
 
-def _meanings(detector: Detector, passages: list[str]) -> NDArray[np.float32]:
-    from deadpan.models.runtimes.encoder import EncoderRuntime
+def sampling_weights(file: LabelledFile) -> list[float]:
+    """For each row of a sheet that was drawn for training. Empty for any other file.
 
-    runtime = model_of(detector).scorer.runtime
-    if not isinstance(runtime, EncoderRuntime):
-        return _meanings(load(), passages)
-    return runtime.features(passages, [""] * len(passages))
-
-
-def _spread_out(vectors: NDArray[np.float32], count: int, rng: np.random.Generator) -> list[int]:
-    """The seeding of k-means++: each pick is likelier the further it lies from those before."""
-    lengths = (vectors**2).sum(axis=1, dtype=np.float64)
-    distances = np.full(len(vectors), 4 * lengths.max() + 1)
-    picked: list[int] = []
-    for _ in range(min(count, len(vectors))):
-        picked.append(last := int(rng.choice(len(vectors), p=distances / distances.sum())))
-        distances = np.minimum(distances, np.maximum(lengths + lengths[last] - 2 * (vectors @ vectors[last]), 1e-9))
-        distances[last] = 0
-    return picked
+    They are NaN if a weight is missing, as in the sheets of earlier versions. The rows of a random sample that was
+    pasted in get the mean weight of the others, so that each part counts by its number of rows.
+    """
+    by_score = np.array([same_name(how, FOR_TRAINING) for how in optional_column(file, DRAWN)], dtype=bool)
+    if not by_score.any():
+        return []
+    cells = optional_column(file, WEIGHT) or [""] * len(by_score)
+    weights = np.array([to_number(cell, WEIGHT, row) for row, cell in enumerate(cells, 1)], dtype=np.float64)
+    if not (weights[by_score] > 0).all():
+        return [nan] * len(weights)
+    return np.where(by_score, weights, weights[by_score].mean()).tolist()
 
 
 def checked_sheet_format(target: str, stated: str | None) -> str:
@@ -114,8 +113,13 @@ def own_context_column(columns: Sequence[str]) -> str | None:
 
 def write_sheet(path: str, format: str, drawn: list[Drawn], how: str, with_context: bool) -> None:
     """It shows no scores, which would sway the labels."""
-    columns = [SOURCE_ROW, DRAWN, *[_CONTEXT] * with_context, "text", "label"]
-    write_rows(path, format, columns, ([row.row, how, *[row.context] * with_context, row.text, None] for row in drawn))
+    columns: dict[str, list[object]] = {SOURCE_ROW: [row.row for row in drawn], DRAWN: [how] * len(drawn)}
+    if how == FOR_TRAINING:
+        columns[WEIGHT] = [row.weight for row in drawn]
+    if with_context:
+        columns[_CONTEXT] = [row.context for row in drawn]
+    columns |= {"text": [row.text for row in drawn], "label": [None] * len(drawn)}
+    write_rows(path, format, list(columns), zip(*columns.values(), strict=True))
 
 
 def write_rows(path: str, format: str, columns: list[str], rows: Iterable[Row]) -> None:

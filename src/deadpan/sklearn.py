@@ -69,7 +69,8 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.requires_fit = self.recipe is not None
         return tags
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Trains the recipe, if there is one. Only the ratios of the weights matter."""
         texts, contexts = _texts_and_contexts(X)
         classes = np.unique([0, 1] if y is None else y)
         if sorted(map(str, parse_labels(classes))) != ["False", "True"]:
@@ -81,7 +82,15 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             settings = {name: value for name, value in given.items() if value is not None}
             adapted = {"model": fspath(self.model)} if self.recipe in ("adapt", "fine-tune") else {}
             chosen = {**adapted, **settings, **(self.settings or {})}
-            self.detector_ = train(texts, y, self.recipe, contexts=contexts, settings=chosen, threads=self.threads)
+            self.detector_ = train(
+                texts,
+                y,
+                self.recipe,
+                contexts=contexts,
+                sample_weight=sample_weight,
+                settings=chosen,
+                threads=self.threads,
+            )
         self.classes_ = classes
         return self
 

@@ -26,7 +26,7 @@ def sample(
     target: Annotated[str, Option("-o", "--output", help="The sheet to write. It must not exist yet.")],
     size: Annotated[int, Option("-n", "--size", min=1, max=sampling.MAX_SIZE, help="How many rows.")] = 200,
     purpose: Annotated[
-        Purpose, Option("--for", help="Random rows for estimating, or uncertain and diverse ones for training.")
+        Purpose, Option("--for", help="Random rows for estimating, or likely sarcasm and near misses for training.")
     ] = Purpose.ESTIMATING,
     seed: Annotated[int, Option("--seed", min=0, help="Another seed draws other rows.")] = 0,
     model: options.Model = "default",
@@ -47,7 +47,7 @@ def sample(
     with open_table(source, reading) as (table, _), progress_bar() as show:
         selection = select_texts(table, reading.text_columns, context_column)
         tell_columns(table, selection)
-        wanted = sampling.pool_size(size) if detector else size
+        wanted = sampling.POOL_SIZE if detector else size
         drawn = sampling.draw_at_random(
             table, selection, wanted, seed, strip_quotes, lambda rows: show(f"{rows:,} rows", table.fraction_read())
         )

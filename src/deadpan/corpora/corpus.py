@@ -12,7 +12,7 @@ import numpy as np
 
 from deadpan.corpora.labels import parse_labels
 from deadpan.features.metadata import Metadata
-from deadpan.stats.odds import Labels
+from deadpan.stats.odds import Floats, Labels
 from deadpan.stats.splits import assign_folds
 from deadpan.text import PIPELINE_VERSION
 from deadpan.text.inputs import Prepared, as_list, as_strings, check_same_length, prepare
@@ -63,6 +63,9 @@ class Corpus:
     annotations: Sequence[Annotation] = ()
     base_rate: float | None = None  # the share of sarcasm that training assumes, in place of the corpus's own
     labelled: bool = True  # if False, its labels mean nothing
+    row_weights: Sequence[float] = ()  # how much each row counts in training and in its figures
+    # For rows that weren't drawn at random, how many of their source's each stands for. NaN if that is unknown.
+    sampling_weights: Sequence[float] = ()
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -80,7 +83,17 @@ class Corpus:
             labels=self.labels[rows],
             metadata=self.metadata and [self.metadata[row] for row in rows],
             annotations=self.annotations and [self.annotations[row] for row in rows],
+            row_weights=self.row_weights and [self.row_weights[row] for row in rows],
+            sampling_weights=self.sampling_weights and [self.sampling_weights[row] for row in rows],
         )
+
+    def training_weights(self) -> Floats:
+        """Sampling weights aren't among them: drawing texts by their scores leaves each text's label as it was."""
+        return np.array(self.row_weights or np.ones(len(self)), dtype=np.float64)
+
+    def population_weights(self) -> Floats:
+        """With these, a figure on the rows estimates the figure on all that they were drawn from."""
+        return self.training_weights() * np.nan_to_num(np.array(self.sampling_weights or 1.0), nan=1.0)
 
     def annotations_or_labels(self) -> Sequence[Annotation]:
         return self.annotations or [Annotation(float(label)) for label in self.labels]
@@ -102,6 +115,8 @@ class Corpus:
         content: list[object] = [self.texts, self.contexts, self.labels.tolist(), *self.metadata]
         if any(own.spans or own.share not in (0, 1) or not math.isnan(own.sentiment) for own in self.annotations):
             content.append(self.annotations)
+        if self.row_weights:
+            content.append(self.row_weights)
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 

@@ -39,10 +39,11 @@ class LabelledFile:
 
         return list(map(Metadata, votes(ups, "ups"), votes(downs, "downs"), authors, subreddits))
 
-    def corpus(self, name: str, metadata: Sequence[Metadata] = ()) -> Corpus:
+    def corpus(self, name: str, metadata: Sequence[Metadata] = (), sampling_weights: Sequence[float] = ()) -> Corpus:
         prepared, labels = prepare_labelled(self.texts, self.labels, self.contexts)
         kept = metadata and [metadata[position] for position in prepared.positions]
-        return Corpus(name, prepared.texts, prepared.contexts, labels, metadata=kept)
+        weights = sampling_weights and [sampling_weights[position] for position in prepared.positions]
+        return Corpus(name, prepared.texts, prepared.contexts, labels, metadata=kept, sampling_weights=weights)
 
 
 def read_labelled(

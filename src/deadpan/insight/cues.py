@@ -39,6 +39,7 @@ def _contrasts(passage: str, context: str) -> list[str]:
 
 
 def named_cues(passages: Sequence[str], contexts: Sequence[str]) -> list[list[str]]:
+    passages = [passage.replace("\n", " ") for passage in passages]  # an outside model's texts are raw
     named = []
     for passage, context, style in zip(passages, contexts, style_cues(Characters(passages)).tolist(), strict=True):
         opening = ["opening interjection"] if _INTERJECTION.search(passage) else []

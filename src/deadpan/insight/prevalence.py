@@ -1,13 +1,13 @@
 """The share of sarcasm among many texts, corrected for the detector's errors."""
 
 from collections.abc import Sequence
-from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from deadpan.stats.intervals import wilson_interval
 from deadpan.stats.odds import Floats, Labels, clipped_logits, logit, sigmoid
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -55,9 +55,7 @@ class Correction(NamedTuple):
 
 def wilson(share: float, rows: float) -> Estimate:
     """Wilson's interval for a share that was counted among `rows`."""
-    centre = (share + _Z**2 / (2 * rows)) / (1 + _Z**2 / rows)
-    margin = _Z * sqrt(share * (1 - share) / rows + (_Z / (2 * rows)) ** 2) / (1 + _Z**2 / rows)
-    return Estimate(share, min(max(centre - margin, 0), share), max(min(centre + margin, 1), share))
+    return Estimate(share, *wilson_interval(share, rows))
 
 
 def scores_can_help(labels: Labels, sampled: Floats) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from deadpan.models.checksum import model_checksum
 from deadpan.models.manifest import Development, Manifest
+from deadpan.stats import intervals
 from deadpan.stats.metrics import Evaluation
 from deadpan.text.terminal import without_controls
 
@@ -19,23 +20,37 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
 
 
+def _figure(value: float, interval: intervals.Interval, style: str) -> str:
+    return f"{value:{style}} ({interval[0]:{style}} to {interval[1]:{style}})"
+
+
 def _score_row(name: str, scores: Evaluation) -> list[str]:
-    false_alarms = scores.confusion_matrix.false_positives / (scores.rows - scores.sarcastic_rows)
-    ranking = ["" if value is None else f"{value:.3f}" for value in (scores.auroc, scores.average_precision)]
-    shares = [f"{value:.1%}" for value in (scores.precision, scores.recall, false_alarms)]
-    return [_literal(name), f"{scores.rows:,}", f"{scores.sarcastic_rows:,}", *ranking, *shares]
+    average_precision = ""
+    if scores.average_precision is not None:
+        average_precision = _figure(scores.average_precision, intervals.average_precision_interval(scores), ".2f")
+    return [
+        _literal(name),
+        f"{scores.rows:,}",
+        f"{scores.sarcastic_rows:,}",
+        _figure(scores.auroc, intervals.auroc_interval(scores), ".3f"),
+        average_precision,
+        _figure(scores.precision, intervals.precision_interval(scores), ".0%"),
+        _figure(scores.recall, intervals.recall_interval(scores), ".0%"),
+        _figure(intervals.false_alarm_rate(scores), intervals.false_alarm_interval(scores), ".1%"),
+    ]
 
 
 def _scores(development: Development) -> list[str]:
     header = ["Set", "Rows", "Sarcastic", "AUROC", "Average precision", "Flags that are right", "Sarcasm found"]
     rows = [_score_row(name, scores) for name, scores in development.labelled.items()]
     for name, ordinary in development.ordinary.items():
-        rows.append([_literal(name), f"{ordinary.rows:,}", "0", "", "", "", "", f"{ordinary.flagged:.1%}"])
+        flagged = _figure(ordinary.flagged, intervals.wilson_interval(ordinary.flagged, ordinary.rows), ".1%")
+        rows.append([_literal(name), f"{ordinary.rows:,}", "0", "", "", "", "", flagged])
     return [
         "## Development scores",
         f"At threshold {development.threshold:g} and base rate {development.base_rate:.1%}. No weight was fitted on "
         "the rows that scored it, but they chose the calibration and threshold, so expect a little less on new text. "
-        "The rarer sarcasm is in your text, the fewer flags are right.",
+        "The rarer sarcasm is in your text, the fewer flags are right. In brackets are 95% intervals.",
         _table([*header, "Sincere text flagged"], rows),
     ]
 

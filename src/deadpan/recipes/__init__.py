@@ -11,6 +11,7 @@ def train(
     recipe: str | None = None,
     *,
     contexts: Iterable[str | None] | None = None,
+    sample_weight: Iterable[float] | None = None,
     settings: Mapping[str, object] | None = None,
     threads: int | None = None,
 ) -> Detector:
@@ -23,4 +24,4 @@ def train(
 
     check_options(None, None, threads)
     chosen = find_recipe(recipe, settings or {})
-    return chosen.train(TrainingData([corpus_of("given rows", texts, labels, contexts)]), Run(threads))
+    return chosen.train(TrainingData([corpus_of("given rows", texts, labels, contexts, sample_weight)]), Run(threads))

@@ -29,11 +29,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 
 class Rule(NamedTuple):
-    """A paper's own map from logits to probabilities, and its threshold."""
+    """A recipe's own map from logits to probabilities, and its threshold."""
 
     slope: float = 1.0
     intercept: float = 0.0
     threshold: float = 0.5
+    base_rate: float | None = None  # that the map assumes, if not the training rows' share
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from deadpan.models.manifest import Calibration, Development, Manifest, Ordinary
 from deadpan.recipes.behaviour import pass_rates
 from deadpan.recipes.contract import Fitted, Settings, fingerprint
 from deadpan.stats.calibration import choose_threshold, fit_calibration, least_threshold, weights_at
-from deadpan.stats.metrics import measure
 from deadpan.stats.odds import Floats
+from deadpan.stats.weighted import measure_weighted
 from deadpan.text import PIPELINE_VERSION
 
 _TAG_PROBABILITY = 0.95
@@ -22,14 +22,17 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
     if not labelled:
         raise DeadpanError("Too few rows were held out to calibrate on: they lack one class. Label more rows.")
     seen = np.concatenate([corpus.labels for corpus in fitted.trained_on])
-    seen_rate = round(float(seen.mean()), 6)
+    seen_weights = np.concatenate([corpus.population_weights() for corpus in fitted.trained_on])
+    rule = fitted.rule
+    seen_rate = (rule and rule.base_rate) or round(float(np.average(seen, weights=seen_weights)), 6)
     base_rate = settings.base_rate or seen_rate
 
     # Each set counts by its weight, whatever its size and its own share of sarcasm.
-    weights = np.concatenate([corpus.weight * weights_at(base_rate, corpus.labels) for corpus, _ in labelled])
+    weights = np.concatenate(
+        [corpus.weight * weights_at(base_rate, corpus.labels, corpus.population_weights()) for corpus, _ in labelled]
+    )
     labels = np.concatenate([corpus.labels for corpus, _ in labelled])
     pooled = np.concatenate([logits for _, logits in labelled])
-    rule = fitted.rule
     if rule:
         calibration = Calibration(rule.slope, rule.intercept, seen_rate).at_base_rate(base_rate)
     else:
@@ -49,7 +52,10 @@ def finish(recipe: str, settings: Settings, fitted: Fitted, notes: str) -> Manif
     development = Development(
         threshold,
         base_rate,
-        {corpus.name: measure(corpus.labels, probabilities(logits), threshold) for corpus, logits in labelled},
+        {
+            corpus.name: measure_weighted(corpus.labels, probabilities(logits), threshold, corpus.population_weights())
+            for corpus, logits in labelled
+        },
         {
             corpus.name: OrdinaryScores(len(corpus), float(np.mean(probabilities(logits) >= threshold)))
             for corpus, logits in ordinary

@@ -11,9 +11,10 @@ _LEAST_SLOPE = 0.05
 _THRESHOLDS = np.arange(1, 100) / 100
 
 
-def weights_at(base_rate: float, labels: Labels) -> Floats:
+def weights_at(base_rate: float, labels: Labels, own_weights: Floats | None = None) -> Floats:
     """Row weights that sum to one and give the sarcastic rows the share `base_rate`."""
-    return np.where(labels, base_rate / labels.sum(), (1 - base_rate) / (~labels).sum())
+    weights = np.ones(len(labels)) if own_weights is None else own_weights
+    return weights * np.where(labels, base_rate / weights[labels].sum(), (1 - base_rate) / weights[~labels].sum())
 
 
 def fit_calibration(logits: Floats, labels: Labels, weights: Floats) -> tuple[float, float]:

@@ -76,12 +76,13 @@ def examples_of(corpora: Sequence[Corpus], sincere_offset: float = 0.0) -> Examp
     # The passages of a text share its label, which may not be true of each, so they share its weight too.
     # One that is marked as holding the sarcasm counts in full.
     sharing = np.where([bool(annotation.spans) for annotation in annotations], 1, np.repeat(counts, counts))
+    text_weights = np.concatenate([corpus.weight * corpus.training_weights() for corpus in corpora])
     return Examples(
         passages=[passage for parts in split for passage, _ in parts],
         contexts=[context for context, count in zip(contexts, counts, strict=True) for _ in range(count)],
         labels=targets > 0.5,
         targets=targets,
-        weights=per_passage([corpus.weight for corpus in corpora]) / sharing,
+        weights=np.repeat(text_weights, counts) / sharing,
         offsets=per_passage([_offset(corpus, sincere_offset) for corpus in corpora]),
         counts=counts,
         labelled=per_passage([corpus.labelled for corpus in corpora]).astype(bool),

@@ -72,15 +72,19 @@ class PooledRuntime(ABC):
     def logits(self, passages: Sequence[str], contexts: Sequence[str]) -> Floats:
         return self.outputs(passages, contexts).logits
 
-    def features(self, passages: Sequence[str], contexts: Sequence[str]) -> Vectors:
-        """What the head reads of each passage's most sarcastic sentence: its vector, then its style cues."""
+    def sentence_features(self, passages: Sequence[str], contexts: Sequence[str]) -> tuple[Vectors, NDArray[np.intp]]:
+        """What the head reads of each sentence (its vector, then its style cues), and each passage's sentence count."""
         tokenised, cues = self._read(passages, contexts)
         sentences, sizes = tokenised.segment_sentences, tokenised.segment_sizes
         vectors = _weighted_means(self._vectors(tokenised.windows, len(sizes)), sizes, sentences, len(cues))
-        counts = tokenised.sentence_counts
-        logits = PassageOutputs(self.head.logits(vectors, cues)[:, SARCASM], counts).by_passage()
-        chosen = np.cumsum(counts) - counts + [own.argmax() for own in logits]
-        return np.hstack([vectors[chosen], cues[chosen]])
+        return np.hstack([vectors, cues]), tokenised.sentence_counts
+
+    def features(self, passages: Sequence[str], contexts: Sequence[str]) -> Vectors:
+        """Those of each passage's most sarcastic sentence."""
+        features, counts = self.sentence_features(passages, contexts)
+        logits = self.head.logits(features[:, : self.width], features[:, self.width :])[:, SARCASM]
+        chosen = np.cumsum(counts) - counts + [own.argmax() for own in PassageOutputs(logits, counts).by_passage()]
+        return features[chosen]
 
 
 def with_sarcasm_head(

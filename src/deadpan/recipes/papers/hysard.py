@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
 from deadpan.corpora.corpus import TrainingData
+from deadpan.errors import DeadpanError
 from deadpan.features.papers.hysard import GROUPS, Group, Matrix, RawFeatures, Transform, raw_features
 from deadpan.features.pretrained import pinned
 from deadpan.models.arrays import Arrays, pack
@@ -127,6 +128,8 @@ def _search(
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     """Searches the grid by cross-validation, then fits its best point on all rows."""
+    if any(corpus.row_weights for corpus in data.train):
+        raise DeadpanError("The recipe hysard resamples its rows, so it takes no sample_weight.")
     rows = FoldedRows(data, settings, settings.folds)
     encoder = pinned(settings.encoder, settings.revision) if "R" in settings.groups else None
     raw = raw_features(rows.passages, settings.groups, encoder)

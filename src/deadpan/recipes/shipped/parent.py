@@ -6,8 +6,8 @@ from deadpan.errors import DeadpanError
 from deadpan.models.folder import find_checked_model, read_folder
 from deadpan.models.runtimes.pooled import PooledRuntime
 from deadpan.recipes.contract import Fitted
-from deadpan.stats.metrics import measure
 from deadpan.stats.odds import Floats
+from deadpan.stats.weighted import measure_weighted
 
 
 class Parent:
@@ -21,9 +21,9 @@ class Parent:
         """With this model's credits, and its scores on the same held-out rows. Give its logits for them if known."""
         corpora = [corpus for corpus, _ in fitted.held_out]
         logits = logits or [self.scorer.logits(corpus.texts, corpus.contexts) for corpus in corpora]
-        calibration = self.manifest.calibration
+        probabilities, threshold = self.manifest.calibration.probabilities, self.manifest.threshold
         before = {
-            corpus.name: measure(corpus.labels, calibration.probabilities(own), self.manifest.threshold)
+            corpus.name: measure_weighted(corpus.labels, probabilities(own), threshold, corpus.population_weights())
             for corpus, own in zip(corpora, logits, strict=True)
             if corpus.has_both_classes
         }
