@@ -47,7 +47,6 @@ CHUNK = 1024
 class EncodedSet:
     corpus: Corpus
     model: Model
-    probabilities: Floats  # the parent's, for each text
     features: np.ndarray  # for each sentence
     sentence_counts: np.ndarray  # for each passage
     passage_counts: np.ndarray  # for each text
@@ -63,6 +62,7 @@ class EncodedSet:
         by_text = np.split(self.sentence_log_odds, starts[1:])
         strongest = self.features[starts + [own.argmax() for own in by_text]].astype(np.float64)
         self.rows = EncodedRows(strongest, self.log_odds(0.0), self.corpus.labels, np.ones(len(self.corpus)))
+        self.probabilities = sigmoid(self.rows.log_odds)  # the parent's, without its early exits
         self.keys = self.corpus.keys()
 
     def log_odds(self, sentence_changes: Floats | float) -> Floats:
@@ -74,17 +74,16 @@ class EncodedSet:
 def encode(path: Path, model: Model, cache: Path) -> EncodedSet:
     corpus = read_labelled(str(path), ReadOptions(), "context", None).corpus(path.name)
     examples = examples_of([corpus])
-    file = cache / f"{fingerprint(model.manifest.files, model.manifest.architecture, corpus.sha256())[:16]}.npz"
+    file = cache / f"{fingerprint(model.manifest.files, corpus.sha256())[:16]}.npz"
     if not file.is_file():
         chunks = [slice(start, start + CHUNK) for start in range(0, len(examples.passages), CHUNK)]
         runtime = model.scorer.runtime
         parts = [runtime.sentence_features(examples.passages[chunk], examples.contexts[chunk]) for chunk in chunks]
         features, counts = map(np.concatenate, zip(*parts, strict=True))
         cache.mkdir(parents=True, exist_ok=True)
-        np.savez(file, features=features, counts=counts, logits=model.scorer.logits(corpus.texts, corpus.contexts))
+        np.savez(file, features=features, counts=counts)
     saved = np.load(file)
-    probabilities = model.manifest.calibration.probabilities(saved["logits"])
-    return EncodedSet(corpus, model, probabilities, saved["features"], saved["counts"], np.array(examples.counts))
+    return EncodedSet(corpus, model, saved["features"], saved["counts"], np.array(examples.counts))
 
 
 def draw_sheet(data: EncodedSet, size: int, by_score: bool, seed: int) -> tuple[np.ndarray, Floats, np.ndarray]:
