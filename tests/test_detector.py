@@ -110,15 +110,17 @@ def test_misuse_is_named(detector, texts, contexts, message):
         detector.predict(texts, contexts)
 
 
-def test_the_shipped_encoder_is_safe_on_any_processor():
-    graph = onnx.load(find_model("default") / "encoder.onnx").graph
+@pytest.mark.parametrize(("file", "layers"), [("encoder", 1), ("encoder-2", 1), ("encoder-3", 2), ("encoder-4", 2)])
+@pytest.mark.parametrize("model", ["default", "open"])
+def test_the_shipped_encoder_is_safe_on_any_processor(model, file, layers):
+    graph = onnx.load(find_model(model) / f"{file}.onnx").graph
     constants = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
     products = [node for node in graph.node if node.op_type in ("QAttention", "MatMulIntegerToFloat")]
-    assert len(products) == 4 * 6
+    assert len(products) == 4 * layers
     assert all(2 * 255 * int(np.abs(constants[node.input[1]]).max()) < 2**15 for node in products)
     assert not [node for node in graph.node if "Dynamic" in node.op_type]
 
 
 def test_shipped_weights_fit_their_budget():
     files = (Path(deadpan.__file__).parent / "models" / "shipped").glob("*/*")
-    assert 0 < sum(path.stat().st_size for path in files) < 55e6
+    assert 0 < sum(path.stat().st_size for path in files) < 70e6

@@ -149,7 +149,8 @@ def test_files_explain_flagged_rows_unless_all_are_asked_for(run, tmp_path, kind
     rows = run("predict", path, "--explain").rows
     assert [row["sarcasm_passage"] in split_sentences(SARCASM) for row in rows] == [True, False, False]
     assert rows[1]["sarcasm_passage"] == "" and "key words: " in rows[0]["sarcasm_cues"]
-    assert [row["sarcasm_passage"] for row in run("predict", path, "--explain-all").rows] == [SARCASM, PLAIN, ""]
+    everywhere = [row["sarcasm_passage"] for row in run("predict", path, "--explain-all").rows]
+    assert everywhere == [rows[0]["sarcasm_passage"], PLAIN, ""]
     assert run("predict", path, "--explain", "--sentiment", "-o", f"out.{kind}").code == 0
 
 

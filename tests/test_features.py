@@ -49,23 +49,27 @@ def tokenizer():
     return (find_model("default") / "tokenizer.json").read_text("utf-8")
 
 
+def windows_of(maker, texts, contexts):
+    return maker.tokenise([[text] for text in texts], contexts).windows
+
+
 def test_the_encoder_sees_capitals_and_emoji(tokenizer):
     variants = ["great", "GREAT", "great 🙄", "great 😍", "great [SEP]"]
-    windows = WindowMaker(tokenizer, 32).windows(variants, [""] * 5)
+    windows = windows_of(WindowMaker(tokenizer, 32), variants, [""] * 5)
     assert len({tuple(window.ids) for window in windows}) == 5
     assert all(window.ids.count(window.ids[-1]) == 1 for window in windows)
 
 
 def test_no_token_is_cut_off(tokenizer):
     text = "one two three " * 30
-    [whole] = WindowMaker(tokenizer, 512).windows([text], [""])
-    windows = WindowMaker(tokenizer, 32).windows([text], ["a long context " * 30])
+    [whole] = windows_of(WindowMaker(tokenizer, 512), [text], [""])
+    windows = windows_of(WindowMaker(tokenizer, 32), [text], ["a long context " * 30])
     assert all(len(window.ids) <= 32 for window in windows)
-    assert [token for window in windows for token in window.ids[1 : window.text_length - 1]] == whole.ids[1:-1]
+    assert [token for window in windows for token in window.ids[1 : sum(window.sizes) - 1]] == whole.ids[1:-1]
 
 
 def test_batches_keep_to_their_budget(tokenizer):
-    windows = WindowMaker(tokenizer, 64).windows(["word " * n for n in range(50)], [""] * 50)
+    windows = windows_of(WindowMaker(tokenizer, 64), ["word " * n for n in range(50)], [""] * 50)
     batches = list(batches_by_tokens(windows, 100))
     assert sorted(window.row for batch in batches for window in batch) == list(range(50))
     assert all(len(batch) * max(len(window.ids) for window in batch) <= 100 for batch in batches)

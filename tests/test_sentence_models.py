@@ -99,7 +99,8 @@ def test_the_sarcastic_sentence_is_found_and_gives_the_text_its_score(cascade):
 
 
 def right_signs(detector):
-    return np.mean([p.intended_sentiment > 0 for p in detector.predict(TEXTS, sentiment=True)] == np.array(LIKED))
+    logits = model_of(detector).scorer.outputs(TEXTS, [""] * len(TEXTS)).sentiment_logits
+    return np.mean((logits > 0) == np.array(LIKED))
 
 
 def test_sentiment_is_learned_and_survives_adapting_and_fine_tuning(cascade, tmp_path):

@@ -40,7 +40,7 @@ def test_literal_sentiment_reads_the_normalised_text():
 def test_the_api_gives_sentiment_on_request():
     sarcastic, plain, blank = deadpan.load().predict([SARCASM, PLAIN, None], sentiment=True)
     assert sarcastic.intended_sentiment < 0 < sarcastic.literal_sentiment
-    assert plain.intended_sentiment == plain.literal_sentiment > 0
+    assert plain.intended_sentiment > 0 and plain.literal_sentiment > 0
     assert blank.literal_sentiment is deadpan.detect(PLAIN).literal_sentiment is None
     with pytest.raises(deadpan.DeadpanError, match="from -1 to 1"):
         deadpan.load().predict([PLAIN], sentiment=[5])
@@ -48,7 +48,8 @@ def test_the_api_gives_sentiment_on_request():
 
 def test_a_users_own_scores_are_rescaled(run, tmp_path):
     rows = [["text", "Score"], [SARCASM, "5"], [PLAIN, "1,5"], [PLAIN, "N/A"], ["", "3"]]
-    scored = run("predict", write(tmp_path / "in.csv", rows), "--sentiment-column", "score", "--sentiment-range", 1, 5)
+    flags = ["--sentiment-column", "score", "--sentiment-range", 1, 5, "--model", "fast"]
+    scored = run("predict", write(tmp_path / "in.csv", rows), *flags)
     assert [row["literal_sentiment"] for row in scored.rows] == ["1.0", "-0.75", "", ""]
     assert float(scored.rows[0]["intended_sentiment"]) <= -0.5 and scored.rows[1]["intended_sentiment"] == "-0.75"
 

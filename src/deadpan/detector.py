@@ -133,9 +133,8 @@ class Detector:
             literal = literal_sentiment(text) if own is None else own[position]
             if literal is None:
                 continue
-            intended = literal if learned is None else learned_sentiment(learned[row])
-            if learned is None or prepared.tagged[row]:  # a model never sees the tag that reverses a text
-                intended = intended_sentiment(intended, scored[row].probability or 0.0, self.threshold)
+            reading = literal if learned is None else learned_sentiment(learned[row])
+            intended = intended_sentiment(reading, scored[row].probability or 0.0, self.threshold)
             scored[row] = dataclasses.replace(scored[row], literal_sentiment=literal, intended_sentiment=intended)
 
     def save(self, folder: str | PathLike[str]) -> None:

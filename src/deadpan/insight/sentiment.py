@@ -19,15 +19,15 @@ def learned_sentiment(logit: float) -> float:
     return round(math.tanh(logit / 2) ** 3, 4) or 0.0  # never -0.0
 
 
-def intended_sentiment(literal: float, probability: float, threshold: float) -> float:
-    """The rule for a model with no sentiment output.
+def intended_sentiment(reading: float, probability: float, threshold: float) -> float:
+    """Makes a reading agree with the flag. The reading is the literal one, or a model's own if it has that output.
 
     Sarcasm turns praise into blame, more firmly the surer the model is. Blame stays blame.
     """
     if probability < threshold:
-        return literal
+        return reading
     certainty = 1.0 if threshold == 1 else (1 + (probability - threshold) / (1 - threshold)) / 2
-    return round(min(literal, -max(literal, _LEAST_BLAME) * certainty), 4)
+    return round(min(reading, -max(reading, _LEAST_BLAME) * certainty), 4)
 
 
 def own_sentiments(scores: Iterable[object], texts: int) -> list[float | None]:
