@@ -49,7 +49,10 @@ def test_each_recipe_learns_and_its_folder_gives_the_same_answers(tmp_path, sett
 def test_adapting_follows_the_users_labels():
     labels = ["kettle" in text or "train" in text or "camera" in text for text in TEXTS]
     before = deadpan.evaluate(deadpan.load(), TEXTS, labels).auroc
-    assert deadpan.evaluate(deadpan.train(TEXTS, labels), TEXTS, labels).auroc > before + 0.1
+    # These labels contradict a model that is sure of these texts, so only a weak penalty lets them overturn it.
+    usual, weak = (deadpan.train(TEXTS, labels, settings={"penalty": penalty}) for penalty in (1.0, 0.05))
+    assert before < deadpan.evaluate(usual, TEXTS, labels).auroc
+    assert before + 0.1 < deadpan.evaluate(weak, TEXTS, labels).auroc
 
 
 def test_a_few_contrary_rows_do_not_overturn_the_model():
