@@ -118,10 +118,9 @@ class Shares:
         if prevalence.wilson(flags.flagged / flags.rows, flags.rows).low <= _MOST_FLAGS * most_flagged:
             return Method.SIMILAR_SETS, whole
         # So many flags mean more sarcasm than in those sets, or plainer sarcasm. Only the scores can tell which.
-        # They may lower the estimate but not raise it, since mild sincere praise scores above the base rate too.
         self.doubt = Doubt.MANY_FLAGS
         likeliest = prevalence.likeliest_share(probabilities, base_rate)
-        share = min(max(likeliest, _LEAST_PRECISION * flags.flagged / flags.rows), whole.estimate.share)
+        share = min(max(likeliest, _LEAST_PRECISION * flags.flagged / flags.rows), whole.estimate.high)
         # False alarms grow no commoner with the sarcasm, so more of these flags are right than in those sets.
         whole = whole._replace(precisions=1 - (1 - whole.precisions) * most_flagged * flags.rows / flags.flagged)
         return Method.SCORES, prevalence.centred_on(share, whole, flags.rows)
