@@ -1,4 +1,4 @@
-"""How well explanations, intended sentiment, long texts and adapting work, on development data.
+"""How well explanations, intended sentiment and long texts work, on development data.
 
 python benchmarks/insight.py CORPORA [MODEL]
 """
@@ -14,10 +14,8 @@ from statistics import median
 import numpy as np
 
 import deadpan
-from deadpan.stats.metrics import measure
 
 Rows = list[dict[str, str]]
-DRAWS = 5
 
 
 def read(path: Path) -> Rows:
@@ -77,30 +75,6 @@ def lengths(detector: deadpan.Detector, reviews: Rows) -> None:
         print(f"Flagged of {rows.sum()} {name} reviews, from the shortest third to the longest: {thirds}")
 
 
-def adapting(model: str, rows: Rows, before: list[float], size: int) -> None:
-    gains, times = [], []
-    for draw in range(DRAWS):
-        rng = random.Random(draw)
-        contexts = sorted(set(column(rows, "context")))
-        rng.shuffle(contexts)
-        # Whole contexts go to one side, until they hold 400 rows.
-        cut = next(n for n in range(len(contexts)) if sum(row["context"] in contexts[:n] for row in rows) >= 400)
-        pool, others = ([row for row in rows if (row["context"] in contexts[:cut]) == side] for side in (True, False))
-        mine = rng.sample(pool, size)
-        while column(mine, "label").count("1") < 3:  # which training would refuse
-            mine = rng.sample(pool, size)
-        start = time.perf_counter()
-        adapted = deadpan.train(
-            column(mine, "text"), column(mine, "label"), contexts=column(mine, "context"), settings={"model": model}
-        )
-        times.append(time.perf_counter() - start)
-        held_out = [column(others, name) for name in ("text", "label", "context")]
-        own = [p for p, row in zip(before, rows, strict=True) if row["context"] not in contexts[:cut]]
-        unadapted = measure(np.array(held_out[1]) == "1", np.array(own), 0.5)
-        gains.append(deadpan.evaluate(adapted, *held_out).auroc - unadapted.auroc)
-    print(f"Adapting on {size} rows: AUROC {np.mean(gains):+.3f} (least {min(gains):+.3f}), {max(times):.1f} s")
-
-
 def main(corpora: Path, model: str = "default") -> None:
     detector = deadpan.load(model)
     dev = {name: read(corpora / "dev" / f"{name}.csv") for name in ("reddit", "conversations", "reviews", "ordinary")}
@@ -113,11 +87,6 @@ def main(corpora: Path, model: str = "default") -> None:
     rated = [row for row in dev["ordinary"] if row["rating"]]
     signs(detector, "rated ordinary rows", column(rated, "text"), [float(row["rating"]) for row in rated])
     lengths(detector, dev["reviews"])
-    if model != "fast":
-        rows = dev["conversations"]
-        before = [p.probability for p in detector.predict(column(rows, "text"), column(rows, "context"))]
-        for size in (400, 30):
-            adapting(model, rows, before, size)
 
 
 if __name__ == "__main__":
