@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 import deadpan
 from deadpan.detector import model_of
 from deadpan.models.scorer import Scorer
+from deadpan.stats.metrics import auroc, average_precision
 from deadpan.text.inputs import prepare
 
 SIGNS = {"positive": 1, "negative": -1}
@@ -28,9 +28,9 @@ def figures(scorer: Scorer, rows: list[dict[str, str]]) -> tuple[str, float]:
     start = time.perf_counter()
     logits, sentiments = scorer.outputs(prepared.texts, prepared.contexts)
     seconds = time.perf_counter() - start
-    labels = [rows[position]["label"] == "1" for position in prepared.positions]
+    labels = np.array([rows[position]["label"] == "1" for position in prepared.positions])
     signs = np.array([SIGNS.get(rows[position].get("polarity", ""), 0) for position in prepared.positions])
-    line = f"average precision {average_precision_score(labels, logits):.3f}, AUROC {roc_auc_score(labels, logits):.3f}"
+    line = f"average precision {average_precision(labels, logits):.3f}, AUROC {auroc(labels, logits):.3f}"
     if signs.any() and sentiments is not None:
         line += f", right sign {np.mean((sentiments * signs > 0)[signs != 0]):.1%}"
     return line, seconds

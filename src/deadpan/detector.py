@@ -18,6 +18,7 @@ from deadpan.insight.explanations import Highlight, Sentence, TextToExplain, exp
 from deadpan.insight.sentiment import intended_sentiment, learned_sentiment, own_sentiments
 from deadpan.models import outside
 from deadpan.models.folder import find_model, read_folder, write_folder
+from deadpan.models.manifest import OUTSIDE_PREFIX
 from deadpan.models.model import Model
 from deadpan.stats.odds import Floats
 from deadpan.text.inputs import Prepared, prepare
@@ -165,7 +166,7 @@ def load(
 ) -> Detector:
     """Open "default", "open", "fast", "best", a model folder or "hf:NAME". The threshold is at the given base rate."""
     check_options(threshold, base_rate, threads)
-    if isinstance(model, str) and model.startswith(outside.PREFIX):
+    if isinstance(model, str) and model.startswith(OUTSIDE_PREFIX):
         return adjusted(Detector(model, outside.load_outside_model(model, threads)), threshold, base_rate)
     manifest, scorer = read_folder(find_model(model if isinstance(model, str) else Path(model)), threads)
     return adjusted(Detector(fspath(model), Model(manifest, scorer)), threshold, base_rate)

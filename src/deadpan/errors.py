@@ -30,6 +30,10 @@ def option_of(flag: str) -> str | None:
     return flag.removeprefix("--").replace("-", "_") if flag.startswith("--") else None
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def quoted(values: Iterable[object], most: int = 20) -> str:
     """Users' values for a message: escaped, shortened and limited in number."""
     shown = [repr(text if len(text) <= 50 else text[:47] + "...") for text in map(str, values)]

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from deadpan.detector import Detector, check_options, load
-from deadpan.models import outside
 from deadpan.models.folder import RESERVED_NAMES
+from deadpan.models.manifest import OUTSIDE_PREFIX
 
 __all__: list[str] = []
 
@@ -58,7 +58,7 @@ class Component:
                 yield doc
 
     def to_disk(self, path: str | Path, exclude: Any = ()) -> None:
-        if self._model not in RESERVED_NAMES and not str(self._model).startswith(outside.PREFIX):
+        if self._model not in RESERVED_NAMES and not str(self._model).startswith(OUTSIDE_PREFIX):
             self._detector.save(path)
 
     def from_disk(self, path: str | Path, exclude: Any = ()) -> Self:

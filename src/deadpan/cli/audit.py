@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from deadpan.cli import options
-from deadpan.cli.console import counted, messages_told
+from deadpan.cli.console import messages_told
 from deadpan.cli.labelled import open_labelled
 from deadpan.cli.pages import check_page_target, write_page
 from deadpan.corpora import audit as auditing
 from deadpan.corpora.files import read_labelled
-from deadpan.errors import EXTRAS, require_extra
+from deadpan.errors import EXTRAS, counted, require_extra
 from deadpan.tables.table import ReadOptions
 from deadpan.text.terminal import without_controls
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from deadpan.detector import Detector, model_of
-from deadpan.errors import quoted
+from deadpan.errors import counted, quoted
 from deadpan.tables.columns import squashed
 from deadpan.tables.selection import TextSelection
 from deadpan.tables.table import Table
@@ -37,10 +37,6 @@ def discard_if_unwritable(stream: TextIO) -> None:
         stream.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def as_columns(rows: list[list[str]]) -> str:

@@ -38,9 +38,7 @@ def data(
 
     if mixture:
         _gather(mixture, folder)
-    if mixture and not names:
-        return
-    if not names:
+    elif not names:
         rows = [
             [
                 name,
@@ -50,9 +48,8 @@ def data(
             for name, own in CORPORA.items()
         ]
         print(as_columns([["Corpus", f"In {folder}", "Credit and terms"], *rows]))
-        return
     by_hand = []
-    for name, public in [(name, find_corpus(name)) for name in names]:
+    for name, public in [(name, find_corpus(name)) for name in names or []]:
         for file, download in public.downloads.items():
             tell(f"{'Fetched' if fetch(download, folder, file) else 'Checked'} {folder / file}.")
         if not public.downloads and not locate(folder, public.train):

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from deadpan import sampling
 from deadpan.cli import options
-from deadpan.cli.console import counted, describe, messages_told, progress_bar, tell
+from deadpan.cli.console import describe, messages_told, progress_bar, tell
 from deadpan.cli.evaluate_columns import evaluate_columns
 from deadpan.cli.figures import operating_point_as_text, scores_as_text, warn_of_few_flags, warn_of_few_rows
 from deadpan.cli.labelled import open_labelled, tell_skipped
@@ -15,7 +15,7 @@ from deadpan.cli.pages import check_page_target, write_page
 from deadpan.corpora.files import LabelledFile
 from deadpan.corpora.model_labels import optional_column
 from deadpan.detector import load
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, counted
 from deadpan.evaluation import score_labelled
 from deadpan.scoring.columns import PROBABILITY
 from deadpan.stats.calibration import threshold_for_precision

@@ -8,7 +8,8 @@ from typing import Any
 
 from deadpan.bench.score_columns import ScoreColumn, ScoredRows, read_score_columns
 from deadpan.cli import figures
-from deadpan.cli.console import as_columns, counted, tell
+from deadpan.cli.console import as_columns, tell
+from deadpan.errors import counted
 from deadpan.stats.bootstrap import Figures, interval, paired_test, resampled
 from deadpan.stats.calibration import threshold_for_precision
 from deadpan.stats.metrics import measure

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from deadpan.cli.console import counted, tell
+from deadpan.cli.console import tell
+from deadpan.errors import counted
 from deadpan.stats.calibration import OperatingPoint
 from deadpan.stats.metrics import Evaluation
 

@@ -6,9 +6,9 @@ from typer import Argument, Option
 
 from deadpan import sampling
 from deadpan.cli import llm_options, options
-from deadpan.cli.console import counted, progress_bar, tell, tell_columns
+from deadpan.cli.console import progress_bar, tell, tell_columns
 from deadpan.corpora.model_labels import VERDICT_COLUMN
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, counted
 from deadpan.llm.endpoint import DEFAULT_CONCURRENCY, checked_endpoint
 from deadpan.llm.prompt import Answer, count_answers
 from deadpan.llm.sheet import Sheet

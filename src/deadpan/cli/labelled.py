@@ -1,8 +1,9 @@
 """Reading labelled rows, and saying what was read."""
 
-from deadpan.cli.console import counted, tell, tell_columns, tell_empty_rows
+from deadpan.cli.console import tell, tell_columns, tell_empty_rows
 from deadpan.corpora.files import LabelledFile, read_labelled
 from deadpan.corpora.model_labels import describe_origins, label_origins
+from deadpan.errors import counted
 from deadpan.tables.table import ReadOptions
 from deadpan.text.inputs import own_words
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from deadpan.cli import llm_options, options
-from deadpan.cli.console import counted, describe, progress_bar, tell, tell_columns, tell_short_rows
+from deadpan.cli.console import describe, progress_bar, tell, tell_columns, tell_short_rows
 from deadpan.detector import load
-from deadpan.errors import DeadpanError, quoted
+from deadpan.errors import DeadpanError, counted, quoted
 from deadpan.llm.endpoint import DEFAULT_CONCURRENCY
 from deadpan.llm.prompt import count_answers
 from deadpan.scoring.job import Listener, score_job

@@ -6,10 +6,10 @@ from typer import Argument, Option
 
 from deadpan.atomic import check_writable
 from deadpan.cli import options
-from deadpan.cli.console import counted, progress_bar, tell
+from deadpan.cli.console import progress_bar, tell
 from deadpan.cli.pages import check_page_target, write_page
 from deadpan.detector import Detector, load
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, counted
 from deadpan.scoring.record import RECORD_SUFFIX, Record, read_record, record_of
 from deadpan.tables.formats import STANDARD_STREAM, format_of
 from deadpan.tables.table import ReadOptions

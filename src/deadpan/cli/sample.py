@@ -6,9 +6,9 @@ from typer import Argument, Option
 
 from deadpan import sampling
 from deadpan.cli import options
-from deadpan.cli.console import counted, progress_bar, tell, tell_columns
+from deadpan.cli.console import progress_bar, tell, tell_columns
 from deadpan.detector import load
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, counted
 from deadpan.tables.formats import STANDARD_STREAM
 from deadpan.tables.reading import open_table
 from deadpan.tables.selection import select_texts

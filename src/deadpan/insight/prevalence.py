@@ -1,16 +1,14 @@
 """The share of sarcasm among many texts, corrected for the detector's errors."""
 
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.stats.intervals import wilson_interval
+from deadpan.stats.intervals import Z_95, wilson_interval
 from deadpan.stats.odds import Floats, Labels, clipped_logits, logit, sigmoid
 
-_Z = NormalDist().inv_cdf(0.975)
 _LEAST_PER_CLASS = 8  # with fewer, how well the scores fit the labels is itself too uncertain to count on
 _DRAWS = 20_000
 _WORTH_TO_PARTS = 0.7  # labels count both for the whole and for their own part, so the whole's draws are widened
@@ -84,7 +82,7 @@ def with_draws(estimate: Estimate, errors: Errors) -> Correction:
     """For an estimate from labels. `errors` is how the detector flagged the labelled rows."""
     rng = np.random.default_rng(0)
     middle = (estimate.low + estimate.high) / 2
-    labels_worth = _WORTH_TO_PARTS * middle * (1 - middle) * (2 * _Z / (estimate.high - estimate.low)) ** 2
+    labels_worth = _WORTH_TO_PARTS * middle * (1 - middle) * (2 * Z_95 / (estimate.high - estimate.low)) ** 2
     shares = rng.beta(estimate.share * labels_worth + 0.5, (1 - estimate.share) * labels_worth + 0.5, _DRAWS)
     return Correction(estimate, shares, rng.beta(errors.sarcastic.flagged + 1, errors.sincere.flagged + 1, _DRAWS))
 

@@ -13,7 +13,7 @@ from deadpan.atomic import hidden_sibling
 from deadpan.errors import DeadpanError, quoted
 from deadpan.models.card import model_card
 from deadpan.models.checksum import CHECKSUM_DIGITS, model_checksum
-from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, OUTSIDE_RUNTIME, Manifest
+from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, OUTSIDE_PREFIX, OUTSIDE_RUNTIME, Manifest
 from deadpan.models.runtimes import RUNTIMES, runtime_class
 from deadpan.models.runtimes.graphs import SCREEN_PREFIX, graph_files
 from deadpan.models.scorer import Scorer
@@ -42,7 +42,7 @@ def find_model(model: str | Path) -> Path:
     """
     if model in RESERVED_NAMES or (model in SHIPPED_MODELS and not Path(model, MANIFEST_FILE).is_file()):
         return _SHIPPED_FOLDER / model
-    if str(model).startswith("hf:"):
+    if str(model).startswith(OUTSIDE_PREFIX):
         raise DeadpanError(f"{str(model)!r} can score texts, but not be adapted or teach. Give a model of Deadpan's.")
     if not Path(model).is_dir():
         raise DeadpanError(f"There is no model {str(model)!r}. Give {', '.join(SHIPPED_MODELS)} or a model folder.")

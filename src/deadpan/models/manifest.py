@@ -10,6 +10,7 @@ from deadpan.stats.odds import Floats, logit, sigmoid
 # Version 2 added scores by sentence, the sentiment output and early exits.
 FORMAT_VERSION = 2
 OUTSIDE_RUNTIME = "huggingface"  # of a model that Deadpan didn't train
+OUTSIDE_PREFIX = "hf:"  # before the name of such a model
 # What an exported folder holds of its public encoder.
 BUNDLED_FILES = ("encoder-settings.json", "encoder-tokenizer.json", "encoder-weights.safetensors")
 

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from deadpan.errors import EXTRAS, DeadpanError, quoted, require_extra
 from deadpan.fingerprint import fingerprint
-from deadpan.models.manifest import OUTSIDE_RUNTIME, Architecture, Calibration, Development, Manifest
+from deadpan.models.manifest import OUTSIDE_PREFIX, OUTSIDE_RUNTIME, Architecture, Calibration, Development, Manifest
 from deadpan.models.model import Model
 from deadpan.models.scorer import Scorer
 from deadpan.text.pipelines import RAW_TEXT
-
-PREFIX = "hf:"
 
 _SARCASTIC_CLASS = re.compile(r"(?:is[\W_]?)?(?:sarc(?:asm|astic)?|iron(?:y|ic))", re.IGNORECASE)
 
@@ -20,11 +18,11 @@ def load_outside_model(reference: str, threads: int | None) -> Model:
 
     Its probabilities are its own, taken to assume a base rate of a half. Its training data and errors are unknown.
     """
-    name, label = reference.removeprefix(PREFIX), None
+    name, label = reference.removeprefix(OUTSIDE_PREFIX), None
     if "#" in name and not Path(name).is_dir():
         name, _, label = name.rpartition("#")
     if not name:
-        raise DeadpanError(f"After {PREFIX} give a name on huggingface.co, or a folder.", option="model")
+        raise DeadpanError(f"After {OUTSIDE_PREFIX} give a name on huggingface.co, or a folder.", option="model")
     require_extra("train", "A Hugging Face model", *EXTRAS["train"])
     from deadpan.models.runtimes.huggingface import class_names, classifier_folder
 
@@ -50,7 +48,7 @@ def load_outside_model(reference: str, threads: int | None) -> Model:
         data=[],
         development=Development(threshold=0.5, base_rate=0.5, labelled={}, ordinary={}),
         details={"bytes": sum(own.st_size for own in files.values())},
-        files={PREFIX + name: version},
+        files={OUTSIDE_PREFIX + name: version},
     )
     return Model(manifest, Scorer(manifest.architecture, {}, threads))
 
@@ -64,7 +62,7 @@ def _sarcastic_class(classes: list[str], label: str | None, name: str) -> int:
     if len(found) != 1:
         raise DeadpanError(
             f"Which class of {name!r} means sarcastic? It has {quoted(classes)}. "
-            f"Name it after the model, as in {PREFIX + name + '#' + classes[-1]!r}.",
+            f"Name it after the model, as in {OUTSIDE_PREFIX + name + '#' + classes[-1]!r}.",
             option="model",
         )
     return found[0]

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from deadpan.errors import counted
 from deadpan.insight.topics import LEAST_TEXTS
 from deadpan.reports.findings import Findings, Grouping, Share, Timeline
 from deadpan.reports.shares import Method, Part
-from deadpan.reports.wording import counted, day_of, listed, percent, points
+from deadpan.reports.wording import day_of, listed, percent, points
 
 _NAMED = 3  # topics or groups, in one sentence
 _USELESS_WIDTH = 0.25

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deadpan.detector import Detector
+from deadpan.errors import counted
 from deadpan.insight.customers import reads_like_customers
 from deadpan.insight.prevalence import Errors, Estimate
 from deadpan.insight.trends import Trend
@@ -19,7 +20,6 @@ from deadpan.reports.sentiment import PRAISE, SentimentGap, hidden_complaints, s
 from deadpan.reports.shares import Doubt, Method, Part, Shares
 from deadpan.reports.survey import Survey
 from deadpan.reports.topics import Topic, topics_of
-from deadpan.reports.wording import counted
 from deadpan.scoring.record import Record
 
 _QUOTED = 8

@@ -8,9 +8,8 @@ import numpy as np
 from deadpan.corpora.corpus import text_key
 from deadpan.corpora.labels import apply_sarcastic_label, find_label_column, parse_labels
 from deadpan.corpora.model_labels import MODEL_COLUMN, VERDICT_COLUMN, LabelOrigin, describe_origins, label_origin
-from deadpan.errors import DeadpanError
+from deadpan.errors import DeadpanError, counted
 from deadpan.reports.shares import LEAST_LABELS, UNDECIDED
-from deadpan.reports.wording import counted
 from deadpan.sampling import DRAWN, FOR_TRAINING, SOURCE_ROW
 from deadpan.stats.odds import Floats
 from deadpan.tables.columns import same_name

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deadpan.errors import DeadpanError, quoted
-from deadpan.reports.wording import counted, day_of
+from deadpan.errors import DeadpanError, counted, quoted
+from deadpan.reports.wording import day_of
 from deadpan.tables.times import TimeColumn
 from deadpan.tables.values import to_text
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deadpan.errors import DeadpanError
-from deadpan.reports.wording import counted
+from deadpan.errors import DeadpanError, counted
 from deadpan.stats.odds import Floats
 
 # For the top of each usual scale: the highest rating that is low, and the lowest that is high.

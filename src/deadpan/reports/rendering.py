@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import jinja2
 
-from deadpan.reports.wording import counted, percent, points
+from deadpan.errors import counted
+from deadpan.reports.wording import percent, points
 from deadpan.text.terminal import without_controls
 
 

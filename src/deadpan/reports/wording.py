@@ -17,10 +17,6 @@ def points(difference: float, signed: bool = False) -> str:
     return f"{rounded:{'+' if signed and rounded else ''}.1f}".replace("-", "−")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def day_of(moment: date) -> str:
     """Such as 25 Mar 2024."""
     return f"{moment.day} {moment:%b} {moment.year}"

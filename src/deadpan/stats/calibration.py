@@ -8,7 +8,7 @@ from deadpan.stats.logistic import fit_logistic
 from deadpan.stats.odds import Floats, Labels
 
 _LEAST_SLOPE = 0.05
-_THRESHOLDS = np.arange(1, 100) / 100
+CANDIDATE_THRESHOLDS = np.arange(1, 100) / 100
 
 
 def weights_at(base_rate: float, labels: Labels, own_weights: Floats | None = None) -> Floats:
@@ -29,18 +29,18 @@ def fit_calibration(logits: Floats, labels: Labels, weights: Floats) -> tuple[fl
 
 def choose_threshold(probabilities: Floats, labels: Labels, weights: Floats) -> float:
     """The threshold with the best F1; of several, the middle one."""
-    flagged = (probabilities >= threshold for threshold in _THRESHOLDS)
+    flagged = (probabilities >= threshold for threshold in CANDIDATE_THRESHOLDS)
     f1 = np.array(
         [2 * weights[flags & labels].sum() / (weights[flags].sum() + weights[labels].sum()) for flags in flagged]
     )
-    best = _THRESHOLDS[f1 >= f1.max() - 1e-12]
+    best = CANDIDATE_THRESHOLDS[f1 >= f1.max() - 1e-12]
     return float(best[len(best) // 2])
 
 
 def least_threshold(ordinary_probabilities: Floats, false_alarm_rate: float) -> float:
     """The lowest threshold that flags at most that share of ordinary text."""
-    allowed = (t for t in _THRESHOLDS if np.mean(ordinary_probabilities >= t) <= false_alarm_rate)
-    return float(next(allowed, _THRESHOLDS[-1]))
+    allowed = (t for t in CANDIDATE_THRESHOLDS if np.mean(ordinary_probabilities >= t) <= false_alarm_rate)
+    return float(next(allowed, CANDIDATE_THRESHOLDS[-1]))
 
 
 class OperatingPoint(NamedTuple):

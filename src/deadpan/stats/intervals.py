@@ -5,15 +5,15 @@ from statistics import NormalDist
 
 from deadpan.stats.metrics import ConfusionMatrix, Evaluation
 
-_Z = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
 
 Interval = tuple[float, float]
 
 
 def wilson_interval(share: float, rows: float) -> Interval:
     """For a share that was counted among `rows`."""
-    centre = (share + _Z**2 / (2 * rows)) / (1 + _Z**2 / rows)
-    margin = _Z * sqrt(share * (1 - share) / rows + (_Z / (2 * rows)) ** 2) / (1 + _Z**2 / rows)
+    centre = (share + Z_95**2 / (2 * rows)) / (1 + Z_95**2 / rows)
+    margin = Z_95 * sqrt(share * (1 - share) / rows + (Z_95 / (2 * rows)) ** 2) / (1 + Z_95**2 / rows)
     return min(max(centre - margin, 0), share), max(min(centre + margin, 1), share)
 
 

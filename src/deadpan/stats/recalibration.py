@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deadpan.stats.calibration import fit_calibration
+from deadpan.stats.calibration import CANDIDATE_THRESHOLDS, fit_calibration
 from deadpan.stats.odds import Floats, Labels, clipped_logits, sigmoid
 
 _CLEAR_LIKELIHOOD_RATIO = 5.99  # the 95th percentile of chi-squared, for a slope and an intercept
 _WORTHWHILE_F1_GAIN = 0.02
 _RESAMPLES = 200
 _CLEAR_SHARE_OF_RESAMPLES = 0.9
-_THRESHOLDS = np.arange(1, 100) / 100
 
 
 class Recalibration(NamedTuple):
@@ -59,7 +58,7 @@ def _better_threshold(probabilities: Floats, labels: Labels, weights: Floats, cu
         flags = probabilities >= threshold
         return float(2 * sarcasm[flags].sum() / (sarcasm.sum() + weights[flags].sum()))
 
-    proposed = max(_THRESHOLDS.tolist(), key=expected_f1)
+    proposed = max(CANDIDATE_THRESHOLDS.tolist(), key=expected_f1)
     if expected_f1(proposed) < expected_f1(current) + _WORTHWHILE_F1_GAIN:
         return current
     is_confirmed = _is_clearly_better(probabilities >= proposed, probabilities >= current, labels, weights)

@@ -1,6 +1,6 @@
 """Where the work on an upload stands."""
 
-from deadpan.reports.wording import counted
+from deadpan.errors import counted
 from deadpan.scoring.record import Counts
 from deadpan.server.page.uploads import Upload
 from deadpan.text import MAX_CHARACTERS
