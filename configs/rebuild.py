@@ -26,7 +26,7 @@ from deadpan.models.runtimes.graphs import SCREEN_PREFIX  # noqa: E402
 
 BUILD = ROOT / "build"
 SHIPPED = ROOT / "src" / "deadpan" / "models" / "shipped"
-FIRST_RELEASE, RELEASED_SUFFIX = "4faa239", "-format-1"
+EARLIER_MODEL = re.compile(r"(?P<model>\w+)-(?P<commit>[0-9a-f]{7})")  # such as default-4faa239
 
 
 def run_deadpan(*arguments: str | Path) -> None:
@@ -36,20 +36,27 @@ def run_deadpan(*arguments: str | Path) -> None:
         sys.exit(code)
 
 
-def released(name: str) -> None:
-    """Takes a model of the first release out of git's history."""
-    tree = f"{FIRST_RELEASE}:{SHIPPED.relative_to(ROOT).as_posix()}/{name.removesuffix(RELEASED_SUFFIX)}"
+def take_from_history(model: str, commit: str) -> None:
+    """Puts the model as that commit shipped it into build/MODEL-COMMIT."""
+    tree = f"{commit}:{SHIPPED.relative_to(ROOT).as_posix()}"
     archive = subprocess.run(["git", "archive", "--format=zip", tree], cwd=ROOT, stdout=subprocess.PIPE)
     if archive.returncode:
-        sys.exit(f"{name} comes from commit {FIRST_RELEASE}, so rebuilding needs a clone with its whole history.")
-    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(BUILD / name)
+        sys.exit(f"An earlier {model} comes from commit {commit}, so rebuilding needs a clone with its whole history.")
+    files = zipfile.ZipFile(io.BytesIO(archive.stdout))
+    folder = BUILD / f"{model}-{commit}"
+    folder.mkdir(exist_ok=True)
+    for path in zipfile.Path(files, f"{model}/").iterdir():
+        (folder / path.name).write_bytes(path.read_bytes())
+    for name in read_manifest(folder).files:
+        if not (folder / name).exists():  # the files of best's screen are stored with default
+            (folder / name).write_bytes(files.read(f"default/{name.removeprefix(SCREEN_PREFIX)}"))
 
 
 def source(reference: str, corpora: Path) -> str:
     """Makes the model that a setting names as build/NAME@CHECKSUM, and gives the reference to train with."""
     name = reference.removeprefix("build/").partition("@")[0]
-    if name.endswith(RELEASED_SUFFIX):
-        released(name)
+    if earlier := EARLIER_MODEL.fullmatch(name):
+        take_from_history(earlier["model"], earlier["commit"])
         return reference
     # The checksum in the file is that of the model behind the shipped weights. A rebuilt one has its own.
     return f"build/{name}@{build(name, corpora)}"

@@ -54,9 +54,9 @@ def test_a_student_follows_its_teacher_where_the_labels_say_nothing(tiny_encoder
 
 def test_scores_are_kept_by_hash_and_only_new_texts_are_asked(tmp_path, asked):
     path = tmp_path / "scores.safetensors"
-    first = Teacher(TEACHER, path).logits(TEXTS[:50], NO_CONTEXTS[:50], Run())
-    again = Teacher(TEACHER, path).logits([*TEXTS, TEXTS[0]], [*NO_CONTEXTS, "A context."], Run())
-    assert sorted(asked) == sorted([*TEXTS, TEXTS[0]]) and again[:50].tolist() == first.tolist()
+    first = Teacher(TEACHER, path).scores(TEXTS[:50], NO_CONTEXTS[:50], Run())
+    again = Teacher(TEACHER, path).scores([*TEXTS, TEXTS[0]], [*NO_CONTEXTS, "A context."], Run())
+    assert sorted(asked) == sorted([*TEXTS, TEXTS[0]]) and again[:50] == first
     assert b"kettle" not in path.read_bytes() and path.stat().st_size < 300 + 10 * len(again)
 
 
@@ -66,13 +66,13 @@ def test_scoring_resumes_after_an_interruption(tmp_path, asked, monkeypatch):
 
     monkeypatch.setattr("deadpan.training.teacher._CHUNK_PASSAGES", 30)
     with pytest.raises(KeyboardInterrupt):
-        Teacher(TEACHER, tmp_path / "scores").logits(TEXTS, NO_CONTEXTS, Run(checkpoint_seconds=0, progress=interrupt))
-    Teacher(TEACHER, tmp_path / "scores").logits(TEXTS, NO_CONTEXTS, Run())
+        Teacher(TEACHER, tmp_path / "scores").scores(TEXTS, NO_CONTEXTS, Run(checkpoint_seconds=0, progress=interrupt))
+    Teacher(TEACHER, tmp_path / "scores").scores(TEXTS, NO_CONTEXTS, Run())
     assert sorted(asked) == sorted(TEXTS)
 
 
 def test_a_file_that_is_not_this_teachers_is_refused_and_kept(run, labelled_csv):
-    Teacher("fast", Path("other")).logits(TEXTS, NO_CONTEXTS, Run())
+    Teacher("fast", Path("other")).scores(TEXTS, NO_CONTEXTS, Run())
     for name, teacher, message in [
         ("other", TEACHER, "another teacher's"),
         (labelled_csv.name, TEACHER, "not a file of a teacher's scores"),

@@ -85,7 +85,7 @@ def test_a_marked_sentence_makes_the_others_sincere():
         ("It broke. How lovely.", Annotation(1.0)),
     ]
     empty = corpus_of("rows", TEXTS, LABELS, None).take([])
-    targets = _sentence_targets(examples_of([empty.with_rows(rows)]), [3, 3, 2])
+    targets, _ = _sentence_targets(examples_of([empty.with_rows(rows)]), [3, 3, 2])
     np.testing.assert_array_equal(targets, [0, 1, 0, 0, math.nan, math.nan, math.nan, math.nan])
     long = empty.with_rows([(filler + "How lovely.", Annotation(1.0, spans=((len(filler), len(filler) + 11),)))])
     assert examples_of([long]).targets.tolist() == [0, 1]

@@ -31,7 +31,7 @@ class Examples:
     labelled: Labels  # False where the label means nothing, and only a teacher can give a target
     sentiments: Floats  # the probability that the writer means well, or NaN
     spans: list[tuple[Span, ...]]  # where the sarcasm is, if that is known
-    teacher_logits: Sequence[Sequence[float]] = ()  # for each sentence, at even odds
+    teacher_logits: Sequence[Sequence[float]] = ()  # for each sentence, at even odds; empty if it wasn't asked
 
     @property
     def has_sentiments(self) -> bool:

@@ -15,7 +15,8 @@ from deadpan.training.examples import Examples
 
 _SENTENCE_WEIGHT = 0.5
 _SENTIMENT_WEIGHT = 0.3
-_EXITS_WEIGHT = 0.4  # of all early exits together, where the last layer has 1
+_AGREEMENT_WEIGHT = 0.6
+_EXITS_WEIGHT = 0.5  # of all early exits together, where the last layer has 1
 # A teacher's logits are divided by this. Its probabilities would otherwise round to 0 or 1 for most sentences, and
 # hide how sure it is, which decides the verdict where sarcasm is rare.
 _TEMPERATURE = 2.5
@@ -35,13 +36,18 @@ def _sentence_labels(examples: Examples, row: int, count: int) -> list[float]:
     return labels
 
 
-def _sentence_targets(examples: Examples, counts: Sequence[int]) -> Floats:
-    if not examples.teacher_logits:
-        return np.array([label for row, count in enumerate(counts) for label in _sentence_labels(examples, row, count)])
-    pairs = zip(examples.teacher_logits, counts, strict=True)
+def _sentence_targets(examples: Examples, counts: Sequence[int]) -> tuple[list[float], list[bool]]:
+    """A target for each sentence, and for each passage whether its targets are a teacher's."""
+    teacher_logits = examples.teacher_logits or [()] * len(counts)
     # A teacher that reads passages whole has no logits for their sentences.
-    logits = np.array([logit for own, count in pairs for logit in (own if len(own) == count else [math.nan] * count)])
-    return np.where(np.isnan(logits), math.nan, sigmoid(np.nan_to_num(logits) / _TEMPERATURE))
+    taught = [len(own) == count for own, count in zip(teacher_logits, counts, strict=True)]
+    targets: list[float] = []
+    for row, count in enumerate(counts):
+        if taught[row]:
+            targets += sigmoid(np.array(teacher_logits[row]) / _TEMPERATURE).tolist()
+        else:
+            targets += _sentence_labels(examples, row, count)
+    return targets, taught
 
 
 def _cross_entropy(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
@@ -50,17 +56,22 @@ def _cross_entropy(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     return losses * ~targets.isnan()
 
 
+def _distillation(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    """The square keeps the gradient as large as it is without a temperature."""
+    return _TEMPERATURE**2 * _cross_entropy(logits / _TEMPERATURE, targets)
+
+
 class Loss:
-    def __init__(self, examples: Examples, sentence_counts: Sequence[int], heads: int, device: torch.device) -> None:
+    def __init__(self, examples: Examples, sentence_counts: Sequence[int], device: torch.device) -> None:
         def tensor(values: Floats | list[float]) -> torch.Tensor:
             return torch.tensor(values, dtype=torch.float32, device=device)
 
-        self._device, self._distils = device, bool(examples.teacher_logits)
+        self._device = device
         self._targets, self._offsets = tensor(examples.targets), tensor(examples.offsets)
         self._weights = tensor(examples.weights / examples.weights.mean())
         self._sentiments = tensor(examples.sentiments)
-        self._sentence_targets = tensor(_sentence_targets(examples, sentence_counts))
-        self._head_weights = tensor([*(_EXITS_WEIGHT / (heads - 1) for _ in range(heads - 1)), 1.0])
+        sentence_targets, taught = _sentence_targets(examples, sentence_counts)
+        self._sentence_targets, self._taught = tensor(sentence_targets), torch.tensor(taught, device=device)
 
     def total(self, logits: torch.Tensor, batch: Batch) -> torch.Tensor:
         """The weighted sum over a batch, from logits of the shape (heads, windows, segments, 2)."""
@@ -69,13 +80,19 @@ class Loss:
         real, offsets = sizes > 0, self._offsets[rows]
         sarcasm = logits[..., SARCASM]
 
-        passage = _cross_entropy(sarcasm.masked_fill(~real, -math.inf).amax(-1) + offsets, self._targets[rows])
-        if self._distils:
-            each = _TEMPERATURE**2 * _cross_entropy(sarcasm / _TEMPERATURE, self._sentence_targets[sentences])
-        else:
-            each = _cross_entropy(sarcasm + offsets[:, None], self._sentence_targets[sentences])
-        sentence = (each * real).sum(-1) / real.sum(-1).sqrt()
-        sentiment = _cross_entropy((logits[..., SENTIMENT] * sizes).sum(-1) / sizes.sum(-1), self._sentiments[rows])
+        def over_sentences(losses: torch.Tensor) -> torch.Tensor:
+            return (losses * real).sum(-1) / real.sum(-1).sqrt()
 
-        losses = passage + _SENTENCE_WEIGHT * sentence + _SENTIMENT_WEIGHT * sentiment
-        return (losses * self._weights[rows] * self._head_weights[:, None]).sum()
+        passage = _cross_entropy(sarcasm.masked_fill(~real, -math.inf).amax(-1) + offsets, self._targets[rows])
+        targets = self._sentence_targets[sentences]
+        from_labels = _cross_entropy(sarcasm + offsets[:, None], targets)
+        sentence = over_sentences(torch.where(self._taught[rows, None], _distillation(sarcasm, targets), from_labels))
+        sentiment = _cross_entropy((logits[..., SENTIMENT] * sizes).sum(-1) / sizes.sum(-1), self._sentiments[rows])
+        by_head = passage + _SENTENCE_WEIGHT * sentence + _SENTIMENT_WEIGHT * sentiment
+
+        losses = by_head[-1]
+        if len(by_head) > 1:  # the early exits also learn to agree with the last layer
+            last = torch.sigmoid(sarcasm[-1].detach() / _TEMPERATURE)
+            agreement = over_sentences(_distillation(sarcasm[:-1], last))
+            losses = losses + _EXITS_WEIGHT * (by_head[:-1] + _AGREEMENT_WEIGHT * agreement).mean(0)
+        return (losses * self._weights[rows]).sum()

@@ -14,6 +14,8 @@ _EASY_SHARE = 0.15  # some stay, so that plain text and its sentiment aren't for
 def without_easy(examples: Examples, scorer: Scorer, below: float, seed: int) -> Examples:
     """Drops most of the sincere passages whose logit is already below `below`."""
     drawn = np.random.default_rng(seed).random(len(examples.passages)) >= _EASY_SHARE
+    if examples.teacher_logits:  # a teacher's score teaches something even where the verdict is easy
+        drawn &= [not logits for logits in examples.teacher_logits]
     candidates = np.flatnonzero(drawn & (examples.targets < 0.5)).tolist()
     logits = scorer.logits(
         [examples.passages[row] for row in candidates], [examples.contexts[row] for row in candidates]

@@ -11,7 +11,7 @@ from deadpan.errors import DeadpanError, require_extra
 from deadpan.models.checksum import model_digest
 from deadpan.models.folder import find_checked_model, read_files, read_folder, read_manifest
 from deadpan.models.scorer import Scorer
-from deadpan.stats.odds import Floats, sigmoid
+from deadpan.stats.odds import Labels, sigmoid
 from deadpan.training.examples import Examples
 from deadpan.training.run import Run
 from deadpan.training.teacher_scores import TeacherScore, passage_key, read_scores, write_scores
@@ -77,18 +77,19 @@ class Teacher:
             for logits, sentiment in map(known.__getitem__, keys)
         ]
 
-    def logits(self, passages: Sequence[str], contexts: Sequence[str], run: Run) -> Floats:
-        """Of each passage, calibrated at even odds."""
-        return np.array([max(score.sentence_logits) for score in self.scores(passages, contexts, run)])
+    def softened(self, examples: Examples, share: float, run: Run, chosen: Labels | None = None) -> Examples:
+        """That share of each target becomes the teacher's. Where there is no label, all of it does.
 
-    def softened(self, examples: Examples, share: float, run: Run) -> Examples:
-        """That share of each target becomes the teacher's. Where there is no label, all of it does."""
-        scores = self.scores(examples.passages, examples.contexts, run)
-        taught = sigmoid(np.array([max(score.sentence_logits) for score in scores]) + examples.offsets)
-        targets = np.where(examples.labelled, share * taught + (1 - share) * examples.targets, taught)
-        sentiments = examples.sentiments
+        If `chosen` is given, the teacher is asked about those passages alone.
+        """
+        rows = list(range(len(examples.passages))) if chosen is None else np.flatnonzero(chosen).tolist()
+        scores = self.scores([examples.passages[row] for row in rows], [examples.contexts[row] for row in rows], run)
+        targets, sentiments = examples.targets.copy(), examples.sentiments.copy()
+        taught = sigmoid(np.array([max(score.sentence_logits) for score in scores]) + examples.offsets[rows])
+        targets[rows] = np.where(examples.labelled[rows], share * taught + (1 - share) * targets[rows], taught)
         if scores[0].sentiment_logit is not None:
-            felt = sigmoid(np.array([score.sentiment_logit for score in scores]))
-            sentiments = np.where(np.isnan(sentiments), felt, share * felt + (1 - share) * sentiments)
-        teacher_logits = [score.sentence_logits for score in scores] if share else ()
+            felt, known = sigmoid(np.array([score.sentiment_logit for score in scores])), sentiments[rows]
+            sentiments[rows] = np.where(np.isnan(known), felt, share * felt + (1 - share) * known)
+        by_row = {row: score.sentence_logits for row, score in zip(rows, scores, strict=True)}
+        teacher_logits = [by_row.get(row, []) for row in range(len(targets))] if share else ()
         return replace(examples, targets=targets, sentiments=sentiments, teacher_logits=teacher_logits)

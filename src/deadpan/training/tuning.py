@@ -46,7 +46,7 @@ def train(network: Network, examples: Examples, epochs: Epochs, optimisation: Op
     """Takes a step for each batch, on a GPU if there is one."""
     device = best_device()
     network.to(device)
-    loss = Loss(examples, epochs.sentence_counts, len(network.heads), device)
+    loss = Loss(examples, epochs.sentence_counts, device)
     # Dividing by one size for all batches gives a short text the same say as a long one.
     mean_size = sum(len(batch.windows) for batch in epochs.batches) / len(epochs.batches)
 

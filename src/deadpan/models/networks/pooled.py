@@ -1,4 +1,4 @@
-"""An encoder with linear heads over each sentence's mean state, as PyTorch trains and runs it."""
+"""An encoder with heads over each sentence's mean state, as PyTorch trains and runs it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ import torch
 
 from deadpan.features.cues import CUE_NAMES
 from deadpan.features.tokens import Window, pad
-from deadpan.models.runtimes.head import Head
+from deadpan.models.runtimes.head import HIDDEN_UNITS, Head
 
 
 def segment_sizes(windows: Sequence[Window]) -> np.ndarray:
@@ -18,24 +18,39 @@ def segment_sizes(windows: Sequence[Window]) -> np.ndarray:
 
 
 class TrainableHead(torch.nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, with_hidden_layer: bool) -> None:
         super().__init__()
         self.sarcasm = torch.nn.Linear(width + len(CUE_NAMES), 1)
         self.sentiment = torch.nn.Linear(width, 1)
+        self.hidden = torch.nn.Linear(width, HIDDEN_UNITS) if with_hidden_layer else None
+        self.hidden_outputs = torch.nn.Parameter(torch.zeros(2, HIDDEN_UNITS)) if with_hidden_layer else None
 
     def forward(self, vectors: torch.Tensor, cues: torch.Tensor) -> torch.Tensor:
         with torch.autocast(vectors.device.type, enabled=False):  # half precision would coarsen the logits
-            return torch.cat([self.sarcasm(torch.cat([vectors, cues], dim=-1)), self.sentiment(vectors)], dim=-1)
+            logits = torch.cat([self.sarcasm(torch.cat([vectors, cues], dim=-1)), self.sentiment(vectors)], dim=-1)
+            if self.hidden is not None and self.hidden_outputs is not None:
+                logits = logits + self.hidden(vectors).relu() @ self.hidden_outputs.T
+            return logits
+
+    def _by_field(self, with_sentiment: bool) -> dict[str, torch.Tensor]:
+        """Views of the parameters, under the names and in the shapes that a Head has."""
+        fields = {"weights": self.sarcasm.weight[0], "bias": self.sarcasm.bias}
+        if with_sentiment:
+            fields |= {"sentiment_weights": self.sentiment.weight[0], "sentiment_bias": self.sentiment.bias}
+        if self.hidden is not None and self.hidden_outputs is not None:
+            fields |= {"hidden_weights": self.hidden.weight, "hidden_bias": self.hidden.bias}
+            fields["hidden_outputs"] = self.hidden_outputs
+        return fields
 
     def as_arrays(self, with_sentiment: bool) -> Head:
-        layers = [self.sarcasm, self.sentiment] if with_sentiment else [self.sarcasm]
-        return Head(*(part.numpy(force=True) for layer in layers for part in (layer.weight[0], layer.bias)))
+        return Head(**{name: tensor.numpy(force=True) for name, tensor in self._by_field(with_sentiment).items()})
 
+    @torch.no_grad()
     def start_from(self, head: Head) -> None:
-        self.sarcasm.load_state_dict({"weight": torch.tensor(head.weights[None]), "bias": torch.tensor(head.bias)})
-        if head.sentiment_weights is not None:
-            weight, bias = torch.tensor(head.sentiment_weights[None]), torch.tensor(head.sentiment_bias)
-            self.sentiment.load_state_dict({"weight": weight, "bias": bias})
+        """Whatever that head lacks stays as it is."""
+        fields = self._by_field(with_sentiment=True)
+        for name, array in head.arrays().items():
+            fields[name].copy_(torch.tensor(array))
 
 
 class Network(torch.nn.Module):
@@ -44,7 +59,8 @@ class Network(torch.nn.Module):
         super().__init__()
         self.encoder = encoder
         self.head_layers = [*exit_layers, encoder.config.num_hidden_layers]
-        self.heads: Any = torch.nn.ModuleList(TrainableHead(encoder.config.hidden_size) for _ in self.head_layers)
+        width = encoder.config.hidden_size
+        self.heads: Any = torch.nn.ModuleList(TrainableHead(width, layer in exit_layers) for layer in self.head_layers)
 
     def vectors(self, windows: Sequence[Window]) -> list[torch.Tensor]:
         """For each head, the mean states as (windows, segments, width). The context acts only through attention."""

@@ -66,7 +66,10 @@ class EncoderRuntime(PooledRuntime):
         self._exits = msgspec.convert(options.get("exits", []), list[Exit])
         if self._exits and len(self._exits) != len(self._graphs) - 1:
             raise ValueError("each graph but the last should have an exit")
-        self._heads = [Head.read(files[HEAD_FILE], self.width, exit_prefix(n)) for n in range(len(self._exits))]
+        self.exit_heads = {  # by the layer that each follows
+            exit.layer: Head.read(files[HEAD_FILE], self.width, exit_prefix(number))
+            for number, exit in enumerate(self._exits)
+        }
 
     def _in_groups(self, work: Callable[[list[Window]], None], windows: list[Window]) -> None:
         """A group on each core is faster than all cores on each group."""
@@ -98,7 +101,7 @@ class EncoderRuntime(PooledRuntime):
 
         def until_decided(group: list[Window]) -> None:
             states: States = {}
-            for graph, head, exit in zip(self._graphs, [*self._heads, self.head], [*self._exits, None], strict=True):
+            for graph, head, exit in zip(self._graphs, [*self.exit_heads.values(), self.head], [*self._exits, None], strict=True):
                 states = run_graph(graph, group, states)
                 segments = segment_numbers(group)
                 logits[segments] = head.logits(_segment_means(group, states), cues[segments])

@@ -1,4 +1,4 @@
-"""The linear layer that turns an encoder's vector for a sentence into its sarcasm and sentiment logits."""
+"""The layer that turns an encoder's vector for a sentence into its sarcasm and sentiment logits."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ from deadpan.models.arrays import Arrays, unpack, unpack_all
 from deadpan.stats.odds import Floats
 
 HEAD_FILE = "head.safetensors"
+HIDDEN_UNITS = 96
 SARCASM, SENTIMENT = 0, 1  # the columns of a head's output
 
 Vectors = NDArray[np.float32]
@@ -26,12 +27,20 @@ class Head:
     bias: Vectors
     sentiment_weights: Vectors | None = None  # over the vector alone
     sentiment_bias: Vectors | None = None
+    # An early exit also has a hidden layer: its vector is too shallow for a sum to see praise beside a complaint.
+    hidden_weights: Vectors | None = None  # (units, width)
+    hidden_bias: Vectors | None = None
+    hidden_outputs: Vectors | None = None  # (2, units): what each unit adds to the two logits
 
     @classmethod
     def read(cls, content: bytes, width: int, prefix: str = "") -> "Head":
         shapes: dict[str, tuple[int, ...]] = {"weights": (width + len(CUE_NAMES),), "bias": (1,)}
-        if "sentiment_weights" in unpack_all(content):
+        names = unpack_all(content)
+        if "sentiment_weights" in names:
             shapes |= {"sentiment_weights": (width,), "sentiment_bias": (1,)}
+        if f"{prefix}hidden_weights" in names:
+            units = HIDDEN_UNITS
+            shapes |= {"hidden_weights": (units, width), "hidden_bias": (units,), "hidden_outputs": (2, units)}
         arrays = unpack(content, {prefix + name: shape for name, shape in shapes.items()})
         return cls(**{name: arrays[prefix + name] for name in shapes})
 
@@ -46,4 +55,7 @@ class Head:
         if self.sentiment_weights is not None and self.sentiment_bias is not None:
             logits[:, SENTIMENT] = (vectors * self.sentiment_weights).sum(axis=1, dtype=np.float64)
             logits[:, SENTIMENT] += self.sentiment_bias
+        if self.hidden_weights is not None and self.hidden_outputs is not None:
+            units = np.maximum(np.einsum("vw,uw->vu", vectors, self.hidden_weights) + self.hidden_bias, 0)
+            logits += np.einsum("vu,ou->vo", units, self.hidden_outputs)
         return logits

@@ -1,5 +1,6 @@
 """What a student learns from: labels, blended with a teacher's probabilities if it has one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +25,7 @@ class Settings(contract.Settings, frozen=True):
     teacher_scores: str | None = None
     teacher_share: Share = 0.7
     teacher_int8: bool = False
+    taught: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None  # the only corpora that the teacher reads
     most_rows: dict[str, Annotated[int, Meta(ge=20)]] = field(default_factory=dict)  # by a corpus's name
 
 
@@ -49,11 +51,15 @@ class TrainingSet:
         return replace(fitted, inherited_data=credits, inherited_notes=[self.teacher.notes])
 
 
+def _check_names(setting: str, named: Iterable[str], data: TrainingData) -> None:
+    names = [corpus.name for corpus in (*data.train, *data.unlabelled)]
+    if unknown := [name for name in named if name not in names]:
+        raise DeadpanError(f"The setting {setting} names {quoted(unknown)}, but the corpora are {quoted(names)}.")
+
+
 def _sampled(data: TrainingData, settings: Settings) -> TrainingData:
     """A larger sample holds every smaller one, so a teacher's scores serve again."""
-    names = [corpus.name for corpus in (*data.train, *data.unlabelled)]
-    if unknown := [name for name in settings.most_rows if name not in names]:
-        raise DeadpanError(f"The setting most_rows names {quoted(unknown)}, but the corpora are {quoted(names)}.")
+    _check_names("most_rows", settings.most_rows, data)
 
     def sample(corpus: Corpus) -> Corpus:
         order = np.random.default_rng(settings.seed).permutation(len(corpus))
@@ -66,10 +72,16 @@ def training_set(data: TrainingData, settings: Settings, run: Run) -> TrainingSe
     """The examples to learn. Only a student reads the unlabelled corpora."""
     data = _sampled(data, settings)
     if not settings.teacher:
-        if settings.teacher_scores:
-            raise DeadpanError("The setting teacher_scores needs a teacher. Add --set teacher=MODEL.")
+        for setting in ("teacher_scores", "taught"):
+            if getattr(settings, setting):
+                raise DeadpanError(f"The setting {setting} needs a teacher. Add --set teacher=MODEL.")
         return TrainingSet(replace(data, unlabelled=()), examples_of(data.train, settings.sincere_offset))
     scores = Path(settings.teacher_scores) if settings.teacher_scores else None
     teacher = Teacher(settings.teacher, scores, settings.teacher_int8)
-    examples = examples_of(data.for_a_student(), settings.sincere_offset)
-    return TrainingSet(data, teacher.softened(examples, settings.teacher_share, run), teacher.manifest)
+    taught = settings.taught or [corpus.name for corpus in (*data.train, *data.unlabelled)]
+    _check_names("taught", taught, data)
+    data = replace(data, unlabelled=[corpus for corpus in data.unlabelled if corpus.name in taught])
+    corpora = data.for_a_student()
+    examples = examples_of(corpora, settings.sincere_offset)
+    chosen = np.repeat([corpus.name in taught for corpus in corpora for _ in corpus.texts], examples.counts)
+    return TrainingSet(data, teacher.softened(examples, settings.teacher_share, run, chosen), teacher.manifest)

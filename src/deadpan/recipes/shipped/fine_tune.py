@@ -34,16 +34,11 @@ class Settings(default.Tuning, frozen=True):
 def _prepared(parent: Parent, settings: Settings, examples: Examples) -> Examples:
     if settings.easy_below is not None:
         examples = without_easy(examples, parent.scorer, settings.easy_below, settings.seed)
-    # A user's labels say nothing of sentiment. That output would drift, so it learns what the parent says.
-    unknown = np.flatnonzero(np.isnan(examples.sentiments))
-    if parent.runtime.head.sentiment_weights is None or not len(unknown):
+    if parent.runtime.head.sentiment_weights is None or examples.has_sentiments:
         return examples
-    outputs = parent.scorer.outputs(
-        [examples.passages[row] for row in unknown], [examples.contexts[row] for row in unknown]
-    )
-    sentiments = examples.sentiments.copy()
-    sentiments[unknown] = sigmoid(np.asarray(outputs.sentiment_logits))
-    return replace(examples, sentiments=sentiments)
+    # A user's labels say nothing of sentiment. That output would drift, so it learns what the parent says.
+    outputs = parent.scorer.outputs(examples.passages, examples.contexts)
+    return replace(examples, sentiments=sigmoid(np.asarray(outputs.sentiment_logits)))
 
 
 def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
@@ -53,7 +48,10 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     torch.manual_seed(settings.seed)
     encoder = restore_encoder(parent.scorer, parent.runtime, settings.dropout)
     network = Network(encoder, default.exit_layers(settings, encoder.config.num_hidden_layers))
-    network.heads[-1].start_from(parent.runtime.head)
+    parents_heads = parent.runtime.exit_heads | {network.head_layers[-1]: parent.runtime.head}
+    for layer, head in zip(network.head_layers, network.heads, strict=True):
+        if layer in parents_heads:
+            head.start_from(parents_heads[layer])
     tokenizer = parent.scorer.files[TOKENIZER_FILE].decode()
     public, identity = parent.scorer.architecture.encoder, model_checksum(parent.manifest)
     start = default.Start(network, tokenizer, public, identity, partial(_prepared, parent, settings))
