@@ -26,12 +26,13 @@ def figures(scorer: Scorer, rows: list[dict[str, str]]) -> tuple[str, float]:
     """The scores in words, and the seconds that scoring took."""
     prepared = prepare([row["text"] for row in rows], [row.get("context") for row in rows])
     start = time.perf_counter()
-    logits, sentiments = scorer.outputs(prepared.texts, prepared.contexts)
+    logits = scorer.logits(prepared.texts, prepared.contexts)
     seconds = time.perf_counter() - start
     labels = np.array([rows[position]["label"] == "1" for position in prepared.positions])
     signs = np.array([SIGNS.get(rows[position].get("polarity", ""), 0) for position in prepared.positions])
     line = f"average precision {average_precision(labels, logits):.3f}, AUROC {auroc(labels, logits):.3f}"
-    if signs.any() and sentiments is not None:
+    sentiments = scorer.outputs(prepared.texts, prepared.contexts, sentiment=True)[1] if signs.any() else None
+    if sentiments is not None:
         line += f", right sign {np.mean((sentiments * signs > 0)[signs != 0]):.1%}"
     return line, seconds
 

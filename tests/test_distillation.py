@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,9 @@ def asked(monkeypatch):
     """The texts that any model has scored."""
     texts, outputs = [], Scorer.passage_outputs
     monkeypatch.setattr(
-        Scorer, "passage_outputs", lambda self, own, *rest: texts.extend(own) or outputs(self, own, *rest)
+        Scorer,
+        "passage_outputs",
+        lambda self, own, *rest, **flags: texts.extend(own) or outputs(self, own, *rest, **flags),
     )
     return texts
 
@@ -42,6 +45,16 @@ def test_targets_blend_labels_with_the_teacher_at_each_corpuss_own_base_rate():
     assert targets[:40] == pytest.approx(0.6 * taught(labelled, 0.25) + 0.4 * labelled.labels, abs=0.002)
     assert targets[40:] == pytest.approx(taught(unlabelled, 0.5), abs=0.002)
     assert training_set(data, Settings(), Run()).examples.targets.tolist() == labelled.labels.tolist()
+
+
+def test_a_teacher_reads_only_the_corpora_that_it_is_given(asked):
+    own, replayed = CORPUS.take(range(0, 80, 2)), replace(CORPUS.take(range(1, 80, 2)), name="replayed")
+    data = TrainingData([own, replayed], unlabelled=[replace(own, name="unlabelled")])
+    examples = training_set(data, Settings(teacher=TEACHER, taught=("replayed",)), Run()).examples
+    assert sorted(asked) == sorted(replayed.texts) and examples.targets[:40].tolist() == own.labels.tolist()
+    assert len(examples.targets) == 80 and all(0 < target < 1 for target in examples.targets[40:])
+    with pytest.raises(deadpan.DeadpanError, match="taught names 'other'"):
+        training_set(data, Settings(teacher=TEACHER, taught=("other",)), Run())
 
 
 @pytest.mark.parametrize("recipe", ["fast", "default"])

@@ -99,7 +99,7 @@ def test_the_sarcastic_sentence_is_found_and_gives_the_text_its_score(cascade):
 
 
 def right_signs(detector):
-    logits = model_of(detector).scorer.outputs(TEXTS, [""] * len(TEXTS)).sentiment_logits
+    logits = model_of(detector).scorer.outputs(TEXTS, [""] * len(TEXTS), sentiment=True).sentiment_logits
     return np.mean((logits > 0) == np.array(LIKED))
 
 
@@ -134,7 +134,13 @@ def test_only_undecided_texts_reach_the_later_layers(cascade, monkeypatch):
     assert logits(model_of(cascade).scorer, TEXTS).tolist() == np.where(early < -1, early, whole).tolist()
     assert sorted(later) == np.flatnonzero(early >= -1).tolist() and 20 < len(later) < 60
     in_doubt = with_exits(cascade, [{"layer": 1, "sarcasm_below": 99, "sentiment_beyond": 99}])
-    assert logits(in_doubt, TEXTS).tolist() == whole.tolist()
+    later.clear()
+    assert logits(in_doubt, TEXTS).tolist() == early.tolist() and not later
+    asked, unhurried = (
+        own.outputs(TEXTS, [""] * len(TEXTS), sentiment=True) for own in (in_doubt, with_exits(cascade, []))
+    )
+    assert asked.logits.tolist() == early.tolist()
+    assert asked.sentiment_logits.tolist() == unhurried.sentiment_logits.tolist()
 
 
 def test_a_cascades_score_depends_on_nothing_but_the_text(cascade):

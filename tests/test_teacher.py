@@ -3,8 +3,10 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
+from msgspec import structs
 from sentences import LABELS, TEXTS
 
 import deadpan
@@ -13,6 +15,7 @@ from deadpan.corpora.corpus import TrainingData
 from deadpan.detector import model_of
 from deadpan.features.tokens import segment_numbers
 from deadpan.models.networks import unpack_weights
+from deadpan.models.scorer import Scorer
 from deadpan.recipes.registry import RECIPES, find_recipe
 from deadpan.recipes.user_data import corpus_of
 from deadpan.training import tuning
@@ -93,11 +96,26 @@ def test_its_int8_copy_teaches_nearly_the_same(tmp_path, teacher):
     teacher.save(tmp_path / "model")
     texts, contexts = [*TEXTS[:40], *map(str.upper, TEXTS[40:])], ["", TEXTS[0]] * 40
     exact, rough = (
-        Teacher(str(tmp_path / "model"), None, int8).logits(texts, contexts, Run()) for int8 in (False, True)
+        np.array([max(score.sentence_logits) for score in own.scores(texts, contexts, Run())])
+        for own in (Teacher(str(tmp_path / "model"), None, int8) for int8 in (False, True))
     )
     assert 0 < abs(rough - exact).mean() < 0.03 * exact.std()
     with pytest.raises(DeadpanError, match="recipe best, which 'fast' isn't"):
         Teacher("fast", None, int8=True)
+
+
+def test_a_model_in_int8_scores_nearly_the_same_after_saving_and_whatever_is_beside_it(tmp_path, settings):
+    deadpan.train(TEXTS, LABELS, "best", settings=settings | {"int8": True}).save(tmp_path / "int8")
+    scorer, contexts = model_of(deadpan.load(tmp_path / "int8")).scorer, [""] * len(TEXTS)
+    floats = Scorer(
+        structs.replace(scorer.architecture, options=scorer.architecture.options | {"int8": False}), scorer.files
+    )
+    exact, rough = floats.logits(TEXTS, contexts), scorer.logits(TEXTS, contexts)
+    assert 0 < abs(rough - exact).mean() < 0.03 * exact.std()
+    assert [scorer.logits([text], [""])[0] for text in TEXTS[:5]] == pytest.approx(rough[:5], abs=1e-4)
+    (tmp_path / "int8" / "ranges.safetensors").unlink()
+    with pytest.raises(DeadpanError, match=r"ranges\.safetensors"):
+        deadpan.load(tmp_path / "int8")
 
 
 def test_a_stage_learns_its_share_from_a_teacher_and_credits_it(tmp_path, settings):

@@ -15,11 +15,11 @@ from deadpan.corpora.labels import parse_labels
 from deadpan.detector import model_of
 from deadpan.features.pretrained import Pretrained
 from deadpan.features.tokens import WindowMaker
+from deadpan.models.networks.export import export_encoder, input_ranges
 from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.graphs import open_graph, run_graph
 from deadpan.recipes.registry import find_recipe
 from deadpan.recipes.user_data import corpus_of
-from deadpan.training.export import export_encoder
 from deadpan.training.network import load_pretrained
 from deadpan.training.restore import restore_encoder
 from deadpan.training.run import Run
@@ -95,7 +95,7 @@ def export_error(encoder, tokenizer, exit_layers=()):
     network = Network(encoder, exit_layers).eval()
     windows = WindowMaker(tokenizer, 64).tokenise([[text] for text in TEXTS], ["", TEXTS[0]] * 40).windows
     states = {}
-    for graph in export_encoder(network, windows, 64).values():
+    for graph in export_encoder(network, input_ranges(network, windows), 64).values():
         states = run_graph(open_graph(graph), windows, states)
     exported = np.array([states[window.first_segment][: window.sizes[0]].mean(0) for window in windows])
     with torch.no_grad():

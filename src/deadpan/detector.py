@@ -20,6 +20,7 @@ from deadpan.models import outside
 from deadpan.models.folder import find_model, read_folder, write_folder
 from deadpan.models.manifest import OUTSIDE_PREFIX
 from deadpan.models.model import Model
+from deadpan.models.scorer import Outputs
 from deadpan.stats.odds import Floats
 from deadpan.text.inputs import Prepared, prepare
 
@@ -95,12 +96,14 @@ class Detector:
             raise DeadpanError(f'explain must be True, False or "flagged", not {explain!r}.')
         prepared = prepare(texts, contexts, strip_quotes, self._model.pipeline)
         own = None if isinstance(sentiment, bool) else own_sentiments(sentiment, prepared.given)
-        outputs = self._model.scorer.outputs(prepared.texts, prepared.contexts)
+        outputs = self._model.scorer.outputs(
+            prepared.texts, prepared.contexts, sentiment=sentiment is not False, sentences=bool(explain)
+        )
         logits = self._model.manifest.calibration.log_odds(outputs.logits)
         threshold = self.threshold
         scored = [Prediction(p, p >= threshold) for p in self._model.from_log_odds(logits, prepared.tagged).tolist()]
         if explain:
-            self._add_explanations(scored, prepared, logits, flagged_only=explain == "flagged")
+            self._add_explanations(scored, prepared, outputs, flagged_only=explain == "flagged")
         if sentiment is not False:
             self._add_sentiments(scored, prepared, own, outputs.sentiment_logits)
         predictions = [_UNSCORED] * prepared.given
@@ -109,8 +112,9 @@ class Detector:
         return predictions
 
     def _add_explanations(
-        self, scored: list[Prediction], prepared: Prepared, logits: Floats, flagged_only: bool
+        self, scored: list[Prediction], prepared: Prepared, outputs: Outputs, flagged_only: bool
     ) -> None:
+        logits = self._model.manifest.calibration.log_odds(outputs.logits)
         floor = self._model.manifest.tag_probability
         # The rise in log-odds from p to floor + (1 - floor) * p.
         tag_weights = np.logaddexp(0, np.log(floor) - logits) - np.log(1 - floor) if floor else logits
@@ -121,6 +125,7 @@ class Detector:
                 prepared.texts[row],
                 prepared.contexts[row],
                 float(tag_weights[row]) if floor and prepared.tagged[row] else None,
+                outputs.sentence_logits[row] if outputs.sentence_logits else None,
             )
             for row in chosen
         ]

@@ -8,8 +8,10 @@ import numpy as np
 from deadpan.insight.cues import CONTEXT_CUE, TAG_CUE, named_cues
 from deadpan.insight.occlusion import driving_words
 from deadpan.models.model import Model
+from deadpan.stats.odds import Floats
 from deadpan.text.normalise import tag_spans
 from deadpan.text.passages import passage_spans
+from deadpan.text.passages import passages as passages_of
 from deadpan.text.rules import Span
 from deadpan.text.sentences import sentence_spans
 
@@ -46,6 +48,7 @@ class TextToExplain(NamedTuple):
     text: str  # normalised, as is the context
     context: str
     tag_weight: float | None  # what a label tag added to the log-odds, if one counted
+    sentence_logits: list[Floats] | None  # for each passage, if scoring the text gave them
 
 
 def explanations(model: Model, rows: Sequence[TextToExplain]) -> Iterator[Explanation]:
@@ -55,10 +58,14 @@ def explanations(model: Model, rows: Sequence[TextToExplain]) -> Iterator[Explan
 
 
 def _explain(model: Model, rows: Sequence[TextToExplain]) -> Iterator[Explanation]:
-    sentences, top_spans = _score_sentences(model, rows)
+    log_odds = _sentence_log_odds(model, rows)
+    sentences, top_spans = _placed_sentences(model, rows, log_odds)
     passages = [row.text[start:end] for row, (start, end) in zip(rows, top_spans, strict=True)]
     contexts = [row.context for row in rows]
-    whole = model.log_odds(passages, contexts)
+    if model.scorer.reads_sentences:  # a passage then scores as its most sarcastic sentence does
+        whole = np.array([max(scores.max() for scores in own) for own in log_odds])
+    else:
+        whole = model.log_odds(passages, contexts)
 
     cues = named_cues(passages, contexts)
     for named, own in zip(cues, model.scorer.reasons(passages), strict=True):
@@ -77,15 +84,25 @@ def _explain(model: Model, rows: Sequence[TextToExplain]) -> Iterator[Explanatio
         yield _in_original(model, row, highlights, own_cues, own_sentences)
 
 
-def _score_sentences(model: Model, rows: Sequence[TextToExplain]) -> tuple[list[list[Sentence]], list[Span]]:
+def _sentence_log_odds(model: Model, rows: Sequence[TextToExplain]) -> list[list[Floats]]:
+    """For each text and each of its passages. The model is asked again only if it didn't give them at first."""
+    logits = [row.sentence_logits for row in rows if row.sentence_logits]
+    if not logits:
+        split = [passages_of(row.text) for row in rows]
+        pairs = [(passage, row.context) for row, own in zip(rows, split, strict=True) for passage in own]
+        found = iter(model.scorer.sentence_logits(*zip(*pairs, strict=True)))
+        logits = [[next(found) for _ in own] for own in split]
+    return [list(map(model.manifest.calibration.log_odds, own)) for own in logits]
+
+
+def _placed_sentences(
+    model: Model, rows: Sequence[TextToExplain], log_odds: list[list[Floats]]
+) -> tuple[list[list[Sentence]], list[Span]]:
     """The sentences of each normalised text, and the passage that holds its most sarcastic one."""
-    cuts = [passage_spans(row.text) for row in rows]
-    pairs = [(row.text[start:end], row.context) for row, own in zip(rows, cuts, strict=True) for start, end in own]
-    log_odds = iter(model.sentence_log_odds(*zip(*pairs, strict=True)))
     sentences: list[list[Sentence]] = []
     top_spans = []
-    for row, own in zip(rows, cuts, strict=True):
-        scores = [next(log_odds) for _ in own]
+    for row, scores in zip(rows, log_odds, strict=True):
+        own = passage_spans(row.text)
         top_spans.append(own[int(np.argmax([score.max() for score in scores]))])
         sentences.append([])
         for (offset, stop), score in zip(own, scores, strict=True):

@@ -15,7 +15,7 @@ from deadpan.models.card import model_card
 from deadpan.models.checksum import CHECKSUM_DIGITS, model_checksum
 from deadpan.models.manifest import BUNDLED_FILES, FORMAT_VERSION, OUTSIDE_PREFIX, OUTSIDE_RUNTIME, Manifest
 from deadpan.models.runtimes import RUNTIMES, runtime_class
-from deadpan.models.runtimes.graphs import SCREEN_PREFIX, graph_files
+from deadpan.models.runtimes.graphs import RANGES_FILE, SCREEN_PREFIX, graph_files
 from deadpan.models.scorer import Scorer
 from deadpan.text import PIPELINE_VERSION
 
@@ -101,7 +101,8 @@ def read_manifest(folder: Path) -> Manifest:
 def _file_names(runtime: str, options: Mapping[str, Any]) -> list[str]:
     """The runtime names its files, so a manifest can't point outside its folder."""
     later_graphs = graph_files(options)[1:] if runtime == "encoder" else []
-    return [*runtime_class(runtime).FILES, *later_graphs]
+    ranges = [RANGES_FILE] if options.get("int8") else []
+    return [*runtime_class(runtime).FILES, *later_graphs, *ranges]
 
 
 def _path(folder: Path, name: str) -> Path:

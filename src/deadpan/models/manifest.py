@@ -75,7 +75,10 @@ class Development(Struct, frozen=True):
 
 
 class Exit(Struct, frozen=True, forbid_unknown_fields=True):
-    """A passage leaves the encoder after this layer if both of its logits there are decided."""
+    """A passage whose sarcasm logit is low enough after this layer keeps it, and leaves the encoder.
+
+    If its sentiment is wanted and still in doubt, it goes on for that alone.
+    """
 
     layer: Annotated[int, Meta(ge=1)]
     sarcasm_below: float

@@ -29,10 +29,6 @@ class Model:
         """Whether it was named as hf:NAME."""
         return self.manifest.architecture.runtime == OUTSIDE_RUNTIME
 
-    def sentence_log_odds(self, passages: Sequence[str], contexts: Sequence[str]) -> list[Floats]:
-        """The calibrated log-odds of each sentence of each normalised passage."""
-        return list(map(self.manifest.calibration.log_odds, self.scorer.sentence_logits(passages, contexts)))
-
     def log_odds(self, texts: Sequence[str], contexts: Sequence[str]) -> Floats:
         """The calibrated log-odds of normalised texts."""
         return self.manifest.calibration.log_odds(self.scorer.logits(texts, contexts))

@@ -18,7 +18,8 @@ _CHUNK_PASSAGES = 4096  # bounds memory, however many texts a caller gives
 
 class Outputs(NamedTuple):
     logits: Floats  # of sarcasm, before calibration
-    sentiment_logits: Floats | None  # None if the model has no such output
+    sentiment_logits: Floats | None = None  # if they were asked for, and the model has that output
+    sentence_logits: list[list[Floats]] | None = None  # by text and passage; if asked for, and they came for nothing
 
 
 class Scorer:
@@ -48,17 +49,27 @@ class Scorer:
     def reads_whole_texts(self) -> bool:
         return bool(self.architecture.options.get("whole_texts"))
 
-    def passage_outputs(self, passages: Sequence[str], contexts: Sequence[str], *metadata: Any) -> PassageOutputs:
-        """Everything that the runtime gives for these passages, of which there must be at least one."""
+    def passage_outputs(
+        self, passages: Sequence[str], contexts: Sequence[str], *metadata: Any, sentiment: bool = False
+    ) -> PassageOutputs:
+        """What the runtime gives for these passages, of which there must be at least one."""
         own = getattr(self.runtime, "outputs", None)
         if own:
-            return own(passages, contexts)
+            return own(passages, contexts, sentiment)
         return PassageOutputs(self.runtime.logits(passages, contexts, *metadata), np.ones(len(passages), np.intp))
 
-    def outputs(self, texts: Sequence[str], contexts: Sequence[str], metadata: Sequence[Metadata] = ()) -> Outputs:
+    def outputs(
+        self,
+        texts: Sequence[str],
+        contexts: Sequence[str],
+        metadata: Sequence[Metadata] = (),
+        *,
+        sentiment: bool = False,
+        sentences: bool = False,
+    ) -> Outputs:
         """Cuts each text into passages, scores each distinct passage once, and combines their logits."""
         if not texts:
-            return Outputs(np.empty(0), None)
+            return Outputs(np.empty(0))
         split = [[text] for text in texts] if self.reads_whole_texts else list(map(passages, texts))
         besides = zip(contexts, metadata, strict=True) if metadata and self.reads_metadata else zip(contexts)
         distinct: dict[tuple[Any, ...], int] = {}
@@ -69,16 +80,22 @@ class Scorer:
         ]
         inputs = list(distinct)
         chunks = [
-            self.passage_outputs(*zip(*inputs[start : start + _CHUNK_PASSAGES], strict=True))
+            self.passage_outputs(*zip(*inputs[start : start + _CHUNK_PASSAGES], strict=True), sentiment=sentiment)
             for start in range(0, len(inputs), _CHUNK_PASSAGES)
         ]
         counts = np.array(list(map(len, split)))
         per_passage = np.concatenate([chunk.logits for chunk in chunks])[places]
-        logits = log_mean_exp(per_passage, counts, self.architecture.passage_sharpness)
+        starts = np.cumsum(counts) - counts
+        outputs = Outputs(log_mean_exp(per_passage, counts, self.architecture.passage_sharpness))
         sentiments = [chunk.sentiment_logits for chunk in chunks if chunk.sentiment_logits is not None]
-        if not sentiments:
-            return Outputs(logits, None)
-        return Outputs(logits, np.add.reduceat(np.concatenate(sentiments)[places], np.cumsum(counts) - counts) / counts)
+        if sentiment and sentiments:
+            sums = np.add.reduceat(np.concatenate(sentiments)[places], starts)
+            outputs = outputs._replace(sentiment_logits=sums / counts)
+        if sentences and self.reads_sentences:
+            by_passage = [own for chunk in chunks for own in chunk.by_passage()]
+            by_text = [[by_passage[place] for place in own] for own in np.split(places, starts[1:])]
+            outputs = outputs._replace(sentence_logits=by_text)
+        return outputs
 
     def logits(self, texts: Sequence[str], contexts: Sequence[str], metadata: Sequence[Metadata] = ()) -> Floats:
         return self.outputs(texts, contexts, metadata).logits

@@ -1,4 +1,4 @@
-"""From an exported encoder back to a network that can be trained. The reverse of export.py, less its rounding."""
+"""From an exported encoder back to a network that can be trained. The reverse of exporting, less its rounding."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,10 +9,10 @@ import torch
 import transformers
 from onnx import helper, numpy_helper
 
+from deadpan.models.networks.export import Array
 from deadpan.models.runtimes.encoder import EncoderRuntime
 from deadpan.models.runtimes.graphs import graph_files
 from deadpan.models.scorer import Scorer
-from deadpan.training.export import Array
 
 Pair = tuple[Array, Array]  # a weight and a bias
 

@@ -21,7 +21,7 @@ _CHUNK_PASSAGES = 1024
 
 def _ask(scorer: Scorer, pairs: list[tuple[str, str]]) -> list[TeacherScore]:
     """Rounded as they are saved, so that a run that reads them from the file learns the same."""
-    outputs = scorer.passage_outputs(*zip(*pairs, strict=True))
+    outputs = scorer.passage_outputs(*zip(*pairs, strict=True), sentiment=True)
     sentences = [logits.astype(np.float16).tolist() for logits in outputs.by_passage()]
     if outputs.sentiment_logits is None:
         return [TeacherScore(logits, None) for logits in sentences]
@@ -47,7 +47,8 @@ class Teacher:
         require_extra("train", "The setting teacher_int8", "torch", "transformers", "onnx")
         from deadpan.training.quantised import quantised
 
-        return quantised(self.manifest.architecture, read_files(self._folder, self.manifest), pairs, threads)
+        files = read_files(self._folder, self.manifest)
+        return Scorer(*quantised(self.manifest.architecture, files, pairs, threads), threads)
 
     def _add(self, scores: dict[int, TeacherScore], missing: dict[int, tuple[str, str]], run: Run) -> None:
         self._save(scores)  # so that a path that can't be written shows now, not after hours

@@ -31,7 +31,7 @@ class Runtime(Protocol):
 
         A runtime with the option "metadata" takes each passage's as a third argument. One that can give its own
         reasons, in words, has a method `reasons(passages)`. One that scores sentences or sentiment too has a method
-        `outputs(passages, contexts)`, which gives `PassageOutputs`.
+        `outputs(passages, contexts, sentiment)`, which gives `PassageOutputs`.
         """
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 from typing import Any, ClassVar
 
 import msgspec
@@ -13,7 +14,7 @@ from deadpan.models.manifest import Exit
 from deadpan.models.runtimes.graphs import ENCODER_FILE, States, graph_files, open_graph, run_graph
 from deadpan.models.runtimes.head import HEAD_FILE, SARCASM, SENTIMENT, Head, Vectors, exit_prefix
 from deadpan.models.runtimes.pooled import PooledRuntime, checked_window
-from deadpan.stats.odds import Floats
+from deadpan.stats.odds import Floats, Labels
 
 TOKENIZER_FILE = "tokenizer.json"
 
@@ -40,15 +41,14 @@ def _segment_means(windows: list[Window], states: States) -> Vectors:
     return np.array(means)
 
 
-def _undecided(windows: list[Window], logits: Floats, exit: Exit) -> list[Window]:
-    """Those that may be sarcastic, or whose sentiment is still in doubt."""
+def _decided(windows: list[Window], logits: Floats, exit: Exit) -> Labels:
+    """A row for each window: whether it is plainly sincere, and whether its sentiment is plain."""
     counts = np.array([len(window.sizes) for window in windows])
     starts = np.cumsum(counts) - counts
     sizes = np.array([size for window in windows for size in window.sizes])
     sarcasm = np.maximum.reduceat(logits[:, SARCASM], starts)
     sentiment = np.add.reduceat(logits[:, SENTIMENT] * sizes, starts) / np.add.reduceat(sizes, starts)
-    decided = (sarcasm < exit.sarcasm_below) & (np.abs(sentiment) >= exit.sentiment_beyond)
-    return [window for window, leaves in zip(windows, decided, strict=True) if not leaves]
+    return np.column_stack([sarcasm < exit.sarcasm_below, np.abs(sentiment) >= exit.sentiment_beyond])
 
 
 class EncoderRuntime(PooledRuntime):
@@ -82,7 +82,7 @@ class EncoderRuntime(PooledRuntime):
         with ThreadPoolExecutor(self._threads) as pool:
             list(pool.map(work, reversed(groups)))  # the longest first, so that the threads end together
 
-    def _vectors(self, windows: list[Window], segments: int) -> Vectors:
+    def vectors(self, windows: list[Window], segments: int) -> Vectors:
         vectors = np.empty((segments, self.width), np.float32)
 
         def through_all_layers(group: list[Window]) -> None:
@@ -94,18 +94,28 @@ class EncoderRuntime(PooledRuntime):
         self._in_groups(through_all_layers, windows)
         return vectors
 
-    def _segment_logits(self, tokenised: Tokenised, cues: Vectors) -> Floats:
+    def _segment_logits(self, tokenised: Tokenised, cues: Vectors, sentiment: bool) -> Floats:
         if not self._exits:
-            return super()._segment_logits(tokenised, cues)
-        logits = np.empty((len(cues), 2))
+            return super()._segment_logits(tokenised, cues, sentiment)
+        logits = np.zeros((len(cues), 2))
 
         def until_decided(group: list[Window]) -> None:
             states: States = {}
-            for graph, head, exit in zip(self._graphs, [*self.exit_heads.values(), self.head], [*self._exits, None], strict=True):
+            heads = [*self.exit_heads.values(), self.head]
+            decided = np.tile([False, not sentiment], (len(group), 1))
+            for graph, head, exit in zip(self._graphs, heads, [*self._exits, None], strict=True):
                 states = run_graph(graph, group, states)
                 segments = segment_numbers(group)
-                logits[segments] = head.logits(_segment_means(group, states), cues[segments])
-                group = _undecided(group, logits[segments], exit) if exit else []
+                found = head.logits(_segment_means(group, states), cues[segments])
+                # A sarcasm logit that is decided stays, so that asking for sentiment changes no probability.
+                stays = np.repeat(decided[:, SARCASM], [len(window.sizes) for window in group])
+                found[stays, SARCASM] = logits[segments, SARCASM][stays]
+                logits[segments] = found
+                if exit is None:
+                    break
+                decided |= _decided(group, found, exit)
+                goes_on = ~decided.all(axis=1)
+                group, decided = list(compress(group, goes_on)), decided[goes_on]
                 if not group:
                     break
 

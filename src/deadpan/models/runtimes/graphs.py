@@ -10,6 +10,7 @@ from deadpan.features.tokens import Window, batches_by_tokens, pad
 from deadpan.models.runtimes.head import Vectors
 
 ENCODER_FILE = "encoder.onnx"
+RANGES_FILE = "ranges.safetensors"  # of an adapter's activations, by which its graph is made as it loads
 SCREEN_PREFIX = "screen-"  # before the file names of an encoder that screens for another
 
 States = dict[int, Vectors]  # each window's (tokens, width), by the number of its first segment

@@ -47,11 +47,11 @@ class PooledRuntime(ABC):
         self.head_weights, self.head_bias = self.head.weights, float(self.head.bias[0])
 
     @abstractmethod
-    def _vectors(self, windows: list[Window], segments: int) -> Vectors:
+    def vectors(self, windows: list[Window], segments: int) -> Vectors:
         """The last layer's mean state over each segment."""
 
-    def _segment_logits(self, tokenised: Tokenised, cues: Vectors) -> Floats:
-        return self.head.logits(self._vectors(tokenised.windows, len(cues)), cues)
+    def _segment_logits(self, tokenised: Tokenised, cues: Vectors, sentiment: bool) -> Floats:
+        return self.head.logits(self.vectors(tokenised.windows, len(cues)), cues)
 
     def _read(self, passages: Sequence[str], contexts: Sequence[str]) -> tuple[Tokenised, Vectors]:
         """The tokens, and the style cues of each sentence."""
@@ -59,12 +59,13 @@ class PooledRuntime(ABC):
         cues = style_cues(Characters([sentence for sentences in split for sentence in sentences]))
         return self._maker.tokenise(split, contexts), cues
 
-    def outputs(self, passages: Sequence[str], contexts: Sequence[str]) -> PassageOutputs:
+    def outputs(self, passages: Sequence[str], contexts: Sequence[str], sentiment: bool = False) -> PassageOutputs:
+        """The sentiment is given only if asked for, since a cascade may run more layers for it."""
         tokenised, cues = self._read(passages, contexts)
         sentences, sizes, counts = tokenised.segment_sentences, tokenised.segment_sizes, tokenised.sentence_counts
-        logits = self._segment_logits(tokenised, cues[sentences])
+        logits = self._segment_logits(tokenised, cues[sentences], sentiment)
         sarcasm = _weighted_means(logits, sizes, sentences, len(cues))[:, SARCASM]
-        if self.head.sentiment_weights is None:
+        if not sentiment or self.head.sentiment_weights is None:
             return PassageOutputs(sarcasm, counts)
         rows = np.repeat(np.arange(len(passages)), counts)[sentences]
         return PassageOutputs(sarcasm, counts, _weighted_means(logits, sizes, rows, len(passages))[:, SENTIMENT])
@@ -76,7 +77,7 @@ class PooledRuntime(ABC):
         """What the head reads of each sentence (its vector, then its style cues), and each passage's sentence count."""
         tokenised, cues = self._read(passages, contexts)
         sentences, sizes = tokenised.segment_sentences, tokenised.segment_sizes
-        vectors = _weighted_means(self._vectors(tokenised.windows, len(sizes)), sizes, sentences, len(cues))
+        vectors = _weighted_means(self.vectors(tokenised.windows, len(sizes)), sizes, sentences, len(cues))
         return np.hstack([vectors, cues]), tokenised.sentence_counts
 
     def features(self, passages: Sequence[str], contexts: Sequence[str]) -> Vectors:

@@ -11,7 +11,7 @@ from deadpan.models.runtimes.encoder import EncoderRuntime
 from deadpan.models.runtimes.graphs import SCREEN_PREFIX
 from deadpan.models.runtimes.outputs import PassageOutputs
 
-Read = Callable[[Sequence[str], Sequence[str]], PassageOutputs]  # passages and their contexts
+Read = Callable[[Sequence[str], Sequence[str], bool], PassageOutputs]  # passages, contexts, whether sentiment is wanted
 
 
 class ScreenOptions(Struct, frozen=True):
@@ -26,16 +26,18 @@ class Screen:
         own = {name.removeprefix(SCREEN_PREFIX): files[name] for name in files if name.startswith(SCREEN_PREFIX)}
         self._options, self._small = options, EncoderRuntime(options.options, own, threads)
 
-    def outputs(self, large: Read, passages: Sequence[str], contexts: Sequence[str]) -> PassageOutputs:
+    def outputs(self, large: Read, passages: Sequence[str], contexts: Sequence[str], sentiment: bool) -> PassageOutputs:
         """The small encoder's outputs, blended with the large one's wherever they leave doubt."""
-        found, share = self._small.outputs(passages, contexts), self._options.share
+        # Where sentiment decides what is reread, it is always read, so that asking for it changes no probability.
+        found = self._small.outputs(passages, contexts, sentiment or self._options.sentiment_beyond > 0)
+        share = self._options.share
         undecided = found.logits >= self._options.sarcasm_below
         if found.sentiment_logits is not None:
             undecided |= np.abs(found.sentiment_logits) < self._options.sentiment_beyond
         rows = np.flatnonzero(undecided).tolist()
         if not rows:
             return found
-        reread = large([passages[row] for row in rows], [contexts[row] for row in rows])
+        reread = large([passages[row] for row in rows], [contexts[row] for row in rows], sentiment)
         sentences = np.repeat(undecided, found.sentence_counts)
         found.sentence_logits[sentences] = (
             share * found.sentence_logits[sentences] + (1 - share) * reread.sentence_logits

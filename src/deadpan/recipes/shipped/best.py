@@ -28,6 +28,7 @@ from deadpan.training.examples import Offset, examples_of
 from deadpan.training.loop import halve_frozen_layers
 from deadpan.training.mining import without_easy
 from deadpan.training.network import set_dropout
+from deadpan.training.quantised import quantised
 from deadpan.training.run import Run
 from deadpan.training.stages import Samples, Stage
 from deadpan.training.teacher import Teacher
@@ -64,6 +65,7 @@ class Settings(contract.Settings, frozen=True):
     teacher_scores: str | None = None  # of that teacher
     parent: str | None = None  # a model of this recipe to start from, whatever it was trained on
     screen: ScreenSettings | None = None
+    int8: bool = False  # on a processor
     mining: Mining | None = None
     development: tuple[str, ...] | None = None  # the only development sets to score, since that is slow
 
@@ -197,8 +199,12 @@ def fit(data: TrainingData, settings: Settings, run: Run) -> contract.Fitted:
     architecture = Architecture(
         "adapter", options, ["pooled", *CUE_NAMES], settings.passage_sharpness, PublicEncoder(*encoder)
     )
-    fitted = contract.fitted_on(data, Scorer(architecture, files, run.threads))
     read = samples.distinct()
+    if settings.int8:
+        texts = examples_of(read)
+        pairs = list(zip(texts.passages, texts.contexts, strict=True))
+        architecture, files = quantised(architecture, files, pairs, run.threads)
+    fitted = contract.fitted_on(data, Scorer(architecture, files, run.threads))
     unlabelled = [contract.fingerprint(corpus) for corpus in read if not corpus.labelled]
     return replace(
         fitted,

@@ -14,6 +14,7 @@ from deadpan.features.tokens import WindowMaker
 from deadpan.fingerprint import fingerprint
 from deadpan.models.manifest import Architecture, Exit, Positive, PublicEncoder, Share
 from deadpan.models.networks import use_threads
+from deadpan.models.networks.export import export_encoder, input_ranges
 from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.encoder import TOKENIZER_FILE
 from deadpan.models.runtimes.head import HEAD_FILE
@@ -22,7 +23,6 @@ from deadpan.recipes import contract
 from deadpan.recipes.shipped import distil
 from deadpan.training import tuning
 from deadpan.training.examples import Examples
-from deadpan.training.export import export_encoder
 from deadpan.training.network import load_pretrained
 from deadpan.training.run import Run
 
@@ -84,7 +84,8 @@ def tune(start: Start, data: TrainingData, settings: Tuning, run: Run) -> contra
     tuning.train(network, examples, epochs, tuning.Optimisation(rate, _HEAD_SPEED * rate, settings.seed, identity), run)
 
     run.progress("Exporting", 0, 1)
-    graphs = export_encoder(network, [batch.windows[0] for batch in epochs.batches[-_RANGE_SAMPLE:]], window)
+    ranges = input_ranges(network, [batch.windows[0] for batch in epochs.batches[-_RANGE_SAMPLE:]])
+    graphs = export_encoder(network, ranges, window)
     head = tuning.head_file(network, examples.has_sentiments)
     files = {**graphs, TOKENIZER_FILE: start.tokenizer.encode(), HEAD_FILE: head}
     run.progress("Exporting", 1, 1)

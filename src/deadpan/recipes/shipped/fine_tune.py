@@ -37,7 +37,7 @@ def _prepared(parent: Parent, settings: Settings, examples: Examples) -> Example
     if parent.runtime.head.sentiment_weights is None or examples.has_sentiments:
         return examples
     # A user's labels say nothing of sentiment. That output would drift, so it learns what the parent says.
-    outputs = parent.scorer.outputs(examples.passages, examples.contexts)
+    outputs = parent.scorer.outputs(examples.passages, examples.contexts, sentiment=True)
     return replace(examples, sentiments=sigmoid(np.asarray(outputs.sentiment_logits)))
 
 

@@ -3,7 +3,7 @@
 Activation ranges are fixed here, not measured per batch, so a text's score doesn't depend on its neighbours.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +17,7 @@ from deadpan.models.networks.pooled import Network
 from deadpan.models.runtimes.graphs import graph_files
 
 Array = NDArray[Any]
-Ranges = dict[torch.nn.Module, tuple[Array, Array]]
+Ranges = Mapping[str, Array]  # by a linear layer's name: the lowest values of its inputs, then the highest
 
 _FUSED = "com.microsoft"
 # Without VNNI, x86 adds two uint8 * int8 products in 16 bits. Weights of seven bits can't overflow that.
@@ -30,7 +30,11 @@ def _array(tensor: torch.Tensor) -> Array:
     return tensor.detach().cpu().float().numpy()
 
 
-def _input_ranges(network: Network, windows: Iterable[Window]) -> Ranges:
+def _linear_layers(encoder: Any) -> dict[str, torch.nn.Linear]:
+    return {name: layer for name, layer in encoder.named_modules() if isinstance(layer, torch.nn.Linear)}
+
+
+def input_ranges(network: Network, windows: Iterable[Window]) -> Ranges:
     """The lowest and highest value that each input channel of each linear layer takes."""
     lows: dict[torch.nn.Module, torch.Tensor] = {}
     highs: dict[torch.nn.Module, torch.Tensor] = {}
@@ -40,14 +44,14 @@ def _input_ranges(network: Network, windows: Iterable[Window]) -> Ranges:
         lows[layer] = low.clamp(max=0).minimum(lows.get(layer, low))
         highs[layer] = high.clamp(min=0).maximum(highs.get(layer, high))
 
-    layers = [layer for layer in network.encoder.modules() if isinstance(layer, torch.nn.Linear)]
-    hooks = [layer.register_forward_pre_hook(record) for layer in layers]
+    layers = _linear_layers(network.encoder)
+    hooks = [layer.register_forward_pre_hook(record) for layer in layers.values()]
     with torch.no_grad():
         for window in windows:
             network.vectors([window])  # singly, so that no padding is measured
     for hook in hooks:
         hook.remove()
-    return {layer: (_array(lows[layer]), _array(highs[layer])) for layer in lows}
+    return {name: _array(torch.stack([lows[layer], highs[layer]])) for name, layer in layers.items() if layer in lows}
 
 
 def _to_int8(values: Array, axis: int, limit: int) -> tuple[Array, Array]:
@@ -56,8 +60,8 @@ def _to_int8(values: Array, axis: int, limit: int) -> tuple[Array, Array]:
 
 
 class _Graph:
-    def __init__(self, ranges: Ranges) -> None:
-        self.ranges = ranges
+    def __init__(self, encoder: Any, ranges: Ranges) -> None:
+        self.ranges = {encoder.get_submodule(name): own.astype(np.float32) for name, own in ranges.items()}
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -132,7 +136,7 @@ def _export_layers(encoder: Any, first: int, last: int, ranges: Ranges, window: 
     def token_states(name: str) -> Any:
         return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["windows", "tokens", encoder.config.hidden_size])
 
-    graph = _Graph(ranges)
+    graph = _Graph(encoder, ranges)
     lengths = graph.add("ReduceSum", "attention_mask", np.array([1]), keepdims=0)
     if first == 0:
         inputs = [token_numbers("input_ids"), token_numbers("token_type_ids")]
@@ -151,9 +155,8 @@ def _export_layers(encoder: Any, first: int, last: int, ranges: Ranges, window: 
     return bytes(model.SerializeToString())
 
 
-def export_encoder(network: Network, sample: Iterable[Window], window: int) -> dict[str, bytes]:
-    """A graph for the layers up to each head, by file name. The training inputs in `sample` set the ranges."""
-    ranges = _input_ranges(network, sample)
+def export_encoder(network: Network, ranges: Ranges, window: int) -> dict[str, bytes]:
+    """A graph for the layers up to each head, by file name."""
     graphs = [
         _export_layers(network.encoder, *layers, ranges, window) for layers in pairwise([0, *network.head_layers])
     ]
