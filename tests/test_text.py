@@ -109,10 +109,23 @@ def test_origins_follow_the_same_rules(text):
 
 def test_no_plain_looking_text_skips_a_rule():
     pieces = [*map(chr, range(128)), "n't", "WwW.", "EmoticonXsad", "sarcasm", "u", "NAME", "amp;", "br", "url"]
-    shapes = ["{}{}", "a {}{}", "a{}{}b", "a{}{} b", "{}sarcasm{}", "a {} s{}", "{} a {}"]
+    shapes = ["{}{}", "a {}{}", "a{}{}b", "a{}{} b", "{}sarcasm{}", "a {} s{}", "{} a {}", "@a {}{}", "@{}{} b"]
     for shape, first, second in product(shapes, pieces, pieces):
         text = shape.format(first, second)
         assert normalise(text).text == rewrite(text, RULES), repr(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("@ann @bob_2 thanks", "thanks"),
+        ("ask @ann, x-@bob or @@cat", "ask @user, x-@user or @@cat"),
+        ("mail ann-@bob.org or @cat.d@e.org", "mail @user or @user.d@e.org"),
+        ("so [NAME]s and u/bob met @ann", "so @users and @user met @user"),
+    ],
+)
+def test_each_kind_of_name_is_replaced_once(text, expected):
+    assert normalise(text).text == expected
 
 
 def test_origins_point_into_the_original():

@@ -38,6 +38,14 @@ def _forum_emoticon(match: re.Match[str]) -> str:
     return "🙄" if match[1].lower() == "rolleyes" else " "
 
 
+_JOINED_AT_SIGN = re.compile(r"@(?<=[\w.+-]@)")
+
+
+def _may_name_more_than_handles(text: str) -> bool:
+    """By an email address, a Reddit name or a placeholder."""
+    return "u/" in text or "[N" in text or _JOINED_AT_SIGN.search(text) is not None
+
+
 _DECODE = (
     Rule(re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z]{2,8};)"), _unescape, lambda t: "&" in t),
     Rule(re.compile(r"</?(?:br|p|div) ?/?>", re.IGNORECASE), "\n", lambda t: "<" in t),
@@ -46,14 +54,16 @@ _DECODE = (
     Rule(
         re.compile(r"(?:https?://|\bwww\.)(?:[^\s<>\"]*[^\s<>\".,!?)\]])?|<url>", re.IGNORECASE),
         LINK,
-        re.compile(r"://|[wW]\.|<").search,
+        lambda t: "://" in t or "w." in t or "W." in t or "<" in t,
     ),
 )
 _EVEN_OUT = (
+    # Most names are handles. This rule finds them ten times as fast as the next, because it starts with a literal.
+    Rule(re.compile(r"@(?<![\w@.+-]@)\w+"), USER, lambda t: "@" in t),
     Rule(
         re.compile(r"(?<![\w@])@\w+|(?<![\w/])/?u/[\w-]+|\[NAME\]|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
         USER,
-        re.compile(r"@|u/|\[N").search,
+        _may_name_more_than_handles,
     ),
     Rule(re.compile(r"emoticonx([a-z]+)", re.IGNORECASE), _forum_emoticon, lambda t: "emoticonx" in t.lower()),
     Rule(re.compile(r"\s{2,}|[^\S ]"), " ", lambda t: "  " in t or not t.isprintable()),
@@ -72,16 +82,18 @@ _EVEN_OUT = (
 )
 RULES = (*_DECODE, REMOVE_TAGS, *_EVEN_OUT)
 
-_ODD_CHARACTER = re.compile(r"[^a-zA-Z0-9 .,!?;:%)'*$^+=~_>-]")
+# Any handles that open a reply, then only characters that no rule looks for.
+_PLAIN_CHARACTERS = re.compile(r"(?:@[a-zA-Z0-9_]+ )*([a-zA-Z0-9 .,!?;:%)'*$^+=~_>-]++)")
 _ODD_SPACE = re.compile(r" (?:[ .,!?;:%)']|n't|\Z)")
 
 
-def _is_plain(text: str) -> bool:
-    """True of most texts, and of none that a rule would change. Far quicker than asking each rule."""
-    if _ODD_CHARACTER.search(text) or _ODD_SPACE.search(" " + text):
-        return False
+def _plain_rest(text: str) -> str | None:
+    """The text less its opening handles, if the rules would change nothing else. Far quicker than asking each."""
+    match = _PLAIN_CHARACTERS.fullmatch(text)
+    if not match or _ODD_SPACE.search(" " + match[1]):
+        return None
     lowered = text.lower()
-    return "www." not in lowered and "emoticonx" not in lowered
+    return None if "www." in lowered or "emoticonx" in lowered else match[1]
 
 
 class Normalised(NamedTuple):
@@ -90,8 +102,8 @@ class Normalised(NamedTuple):
 
 
 def normalise(text: str) -> Normalised:
-    if _is_plain(text):
-        return Normalised(text, False)
+    if rest := _plain_rest(text):
+        return Normalised(rest, False)
     decoded = rewrite(text, _DECODE)
     untagged = rewrite(decoded, (REMOVE_TAGS,))
     return Normalised(rewrite(untagged, _EVEN_OUT), untagged != decoded)

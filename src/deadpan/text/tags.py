@@ -17,6 +17,6 @@ _TAG = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_HINT = re.compile(r"[#/\\]|[(\[<{][sS]")
+_HINT = re.compile(r"[#/\\(\[<{](?i:s(?<!#s)|sarcas|iron|yeahright|not)")
 
 REMOVE_TAGS = Rule(_TAG, " ", _HINT.search)
