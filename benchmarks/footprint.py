@@ -16,10 +16,10 @@ from statistics import median
 WORDS = "oh great another delay the parcel came late again I love waiting thanks so much for nothing it works".split()  # noqa: SIM905
 
 
-def measure(*arguments: str | Path) -> tuple[float, float]:
+def measure(*arguments: str | Path, program: tuple[str, str] = ("-m", "deadpan")) -> tuple[float, float]:
     """Seconds and peak MiB of a new process."""
     start = time.perf_counter()
-    command = [sys.executable, "-m", "deadpan", *arguments]
+    command = [sys.executable, *program, *arguments]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -39,8 +39,12 @@ def write_rows(path: Path, count: int) -> None:
 
 
 def main() -> None:
-    starts = [measure("check", "Oh good, another outage.")[0] for _ in range(7)]
-    print(f"check: median {median(starts):.2f} s, slowest {max(starts):.2f} s")
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # as Deadpan sets it, but the baseline doesn't import Deadpan
+    imports = ("-c", "import onnxruntime, tokenizers")
+    rounds = [(measure(program=imports)[0], measure("check", "Oh good, another outage.")[0]) for _ in range(7)]
+    bare, check = map(median, zip(*rounds, strict=True))
+    print(f"check: median {check:.2f} s, {check / bare:.1f} times the {bare:.2f} s of importing its two libraries")
+    print("check with best: {:.1f} s, peak {:.0f} MiB".format(*measure("check", "Oh, joy.", "--model", "best")))
     with tempfile.TemporaryDirectory() as folder:
         for count in (200_000, 2_000_000):
             write_rows(Path(folder, "in.csv"), count)

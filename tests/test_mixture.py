@@ -131,10 +131,10 @@ def test_open_rests_on_nothing_but_corpora_that_allow_commercial_use():
     _, mixture = read_config(CONFIGS / "open.toml")
     assert {part.file for part in (*mixture.train, *mixture.development) if not part.own} <= allowed
     manifest = read_manifest(find_model("open"))
-    # The recipe default starts from a public encoder. A parent or teacher would add its corpora to the manifest.
-    assert manifest.recipe == "default" and manifest.settings["teacher"] is None
+    assert manifest.settings["model"].startswith("build/open-") and manifest.settings["teacher"] is None
     assert manifest.architecture.encoder.name == "sentence-transformers/all-MiniLM-L6-v2"
-    assert [(own.name, own.credit) for own in manifest.data] == [(own.name, own.credit) for own in mixture.train]
+    # A manifest lists the corpora of all its model's ancestors too.
+    assert {(own.name, own.credit) for own in manifest.data} == {(own.name, own.credit) for own in mixture.train}
     assert all("; MIT" in own.credit or "; CC BY 4.0" in own.credit for own in manifest.data)
     calibrated_on = {*manifest.development.labelled, *manifest.development.ordinary}
     assert calibrated_on <= {part.name for part in (*mixture.train, *mixture.development)}
