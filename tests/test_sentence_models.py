@@ -20,6 +20,7 @@ from deadpan.models.runtimes import encoder
 from deadpan.models.scorer import Scorer
 from deadpan.recipes.registry import find_recipe
 from deadpan.recipes.user_data import corpus_of
+from deadpan.stats.metrics import auroc
 from deadpan.text.sentences import sentence_spans, split_sentences
 from deadpan.training.examples import examples_of
 from deadpan.training.losses import _sentence_targets
@@ -108,6 +109,24 @@ def test_sentiment_is_learned_and_survives_adapting_and_fine_tuning(cascade, tmp
     cascade.save(tmp_path / "model")
     for recipe in ("adapt", "fine-tune"):
         assert right_signs(deadpan.train(TEXTS, LABELS, recipe, settings={"model": str(tmp_path / "model")})) >= 0.9
+
+
+def test_averaging_with_the_parent_keeps_what_training_would_undo(cascade, tmp_path):
+    cascade.save(tmp_path / "model")
+    parent = str(tmp_path / "model")
+    exits = [{"layer": 1, "sarcasm_below": 99}]  # so that the early exit alone answers
+    settings = {"model": parent, "learning_rate": 0.005, "epochs": 16, "exits": exits}
+
+    def agreement(**more):
+        tuned = deadpan.train(TEXTS, [1 - label for label in LABELS], "fine-tune", settings=settings | more)
+        return [auroc(np.array(LABELS, bool), logits(with_exits(tuned, own), TEXTS)) for own in ([], exits)]
+
+    assert max(agreement()) < 0.2
+    assert min(agreement(averaged_with={parent: 0.95})) > 0.8
+    with pytest.raises(DeadpanError, match="less than 1"):
+        agreement(averaged_with={parent: 1.0})
+    with pytest.raises(DeadpanError, match="same encoder"):
+        agreement(averaged_with={"default": 0.5})
 
 
 def test_a_tag_reverses_learned_praise(cascade):

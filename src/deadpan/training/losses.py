@@ -61,6 +61,11 @@ def _distillation(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     return _TEMPERATURE**2 * _cross_entropy(logits / _TEMPERATURE, targets)
 
 
+def disagreement(early: torch.Tensor, last: torch.Tensor) -> torch.Tensor:
+    """The loss of each early exit's logits, with the last layer as their teacher."""
+    return _distillation(early, torch.sigmoid(last.detach() / _TEMPERATURE))
+
+
 class Loss:
     def __init__(self, examples: Examples, sentence_counts: Sequence[int], device: torch.device) -> None:
         def tensor(values: Floats | list[float]) -> torch.Tensor:
@@ -92,7 +97,6 @@ class Loss:
 
         losses = by_head[-1]
         if len(by_head) > 1:  # the early exits also learn to agree with the last layer
-            last = torch.sigmoid(sarcasm[-1].detach() / _TEMPERATURE)
-            agreement = over_sentences(_distillation(sarcasm[:-1], last))
+            agreement = over_sentences(disagreement(sarcasm[:-1], sarcasm[-1]))
             losses = losses + _EXITS_WEIGHT * (by_head[:-1] + _AGREEMENT_WEIGHT * agreement).mean(0)
         return (losses * self._weights[rows]).sum()

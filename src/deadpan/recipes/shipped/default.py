@@ -1,6 +1,6 @@
 """How `default` and `open` are trained: a small encoder, fine-tuned whole and exported to int8 ONNX."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, NamedTuple
 
 import torch
@@ -21,7 +21,7 @@ from deadpan.models.runtimes.head import HEAD_FILE
 from deadpan.models.scorer import Scorer
 from deadpan.recipes import contract
 from deadpan.recipes.shipped import distil
-from deadpan.training import tuning
+from deadpan.training import averaging, tuning
 from deadpan.training.examples import Examples
 from deadpan.training.network import load_pretrained
 from deadpan.training.run import Run
@@ -52,6 +52,7 @@ class Start(NamedTuple):
     encoder: PublicEncoder | None
     identity: str = ""  # of the starting weights, where the settings don't fix them
     prepare: Callable[[Examples], Examples] = lambda examples: examples  # a last change to what is learned
+    ancestors: Sequence[averaging.Ancestor] = ()  # to average with, after training
 
 
 def exit_layers(settings: Tuning, depth: int) -> list[int]:
@@ -82,6 +83,10 @@ def tune(start: Start, data: TrainingData, settings: Tuning, run: Run) -> contra
     identity = fingerprint(settings, start.identity, training.identity)
     rate = settings.learning_rate
     tuning.train(network, examples, epochs, tuning.Optimisation(rate, _HEAD_SPEED * rate, settings.seed, identity), run)
+    if start.ancestors:
+        run.progress("Averaging", 0, 1)
+        averaging.average(network, start.ancestors)
+        averaging.refit_exits(network, epochs.batches, settings.seed)
 
     run.progress("Exporting", 0, 1)
     ranges = input_ranges(network, [batch.windows[0] for batch in epochs.batches[-_RANGE_SAMPLE:]])

@@ -17,6 +17,11 @@ class Parent:
             raise DeadpanError(f"The model {model!r} has no encoder to adapt. Use default, or the recipe fast.")
         self.runtime = self.scorer.runtime
 
+    def credited(self, fitted: Fitted) -> Fitted:
+        """With this model's corpora and terms."""
+        data, notes = [*fitted.inherited_data, *self.manifest.data], [*fitted.inherited_notes, self.manifest.notes]
+        return replace(fitted, inherited_data=data, inherited_notes=notes)
+
     def passed_on(self, fitted: Fitted, logits: list[Floats] | None = None) -> Fitted:
         """With this model's credits, and its scores on the same held-out rows. Give its logits for them if known."""
         corpora = [corpus for corpus, _ in fitted.held_out]
@@ -27,5 +32,4 @@ class Parent:
             for corpus, own in zip(corpora, logits, strict=True)
             if corpus.has_both_classes
         }
-        data, notes = [*fitted.inherited_data, *self.manifest.data], [*fitted.inherited_notes, self.manifest.notes]
-        return replace(fitted, inherited_data=data, inherited_notes=notes, before=before)
+        return replace(self.credited(fitted), before=before)
