@@ -48,7 +48,7 @@ class TextToExplain(NamedTuple):
     text: str  # normalised, as is the context
     context: str
     tag_weight: float | None  # what a label tag added to the log-odds, if one counted
-    sentence_logits: list[Floats] | None  # for each passage, if scoring the text gave them
+    sentence_logits: list[Floats] | None = None  # for each passage, if scoring the text gave them
 
 
 def explanations(model: Model, rows: Sequence[TextToExplain]) -> Iterator[Explanation]:
