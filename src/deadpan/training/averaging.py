@@ -30,9 +30,8 @@ class _Sentences(NamedTuple):
 def average(network: Network, ancestors: Sequence[Ancestor]) -> None:
     """Where an ancestor lacks a weight, the network's own takes that share too."""
     for name, weight in network.named_parameters():
-        weight += sum(
-            share * (weights[name].to(weight.device) - weight) for weights, share in ancestors if name in weights
-        )
+        moves = [share * (weights[name].to(weight.device) - weight) for weights, share in ancestors if name in weights]
+        weight.add_(sum(moves))
 
 
 @torch.no_grad()

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from itertools import compress
 from typing import Any, ClassVar
 
 import msgspec
@@ -114,8 +113,8 @@ class EncoderRuntime(PooledRuntime):
                 if exit is None:
                     break
                 decided |= _decided(group, found, exit)
-                goes_on = ~decided.all(axis=1)
-                group, decided = list(compress(group, goes_on)), decided[goes_on]
+                goes_on = np.flatnonzero(~decided.all(axis=1))
+                group, decided = [group[index] for index in goes_on], decided[goes_on]
                 if not group:
                     break
 
