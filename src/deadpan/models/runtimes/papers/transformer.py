@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from deadpan.errors import require_extra
+from deadpan.features.onednn import for_inference
 from deadpan.features.papers.embeddings import by_length, embeddings
 from deadpan.models.bundled import encoder_of
 from deadpan.models.networks import unpack_weights, use_threads
@@ -38,6 +39,8 @@ class TransformerRuntime:
         if unknown or any(name.startswith("head.") for name in missing):
             raise ValueError("the weights are of another network")
         self._head_alone = not self._context and all(name.startswith("head.") for name in weights)
+        if not self._head_alone:
+            for_inference(self._network.encoder)
 
     def logits(self, passages: Sequence[str], contexts: Sequence[str]) -> Floats:
         if self._clean:
